@@ -1,0 +1,5 @@
+find_package(fmt REQUIRED)
+add_library(sclpp_core INTERFACE)
+add_library(sclpp::core ALIAS sclpp_core)
+target_include_directories(sclpp_core INTERFACE include)
+target_link_libraries(sclpp_core INTERFACE fmt::fmt)
