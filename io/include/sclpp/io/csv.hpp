@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <string_view>
+
+namespace sclpp::io {
+
+struct CsvRow {
+  /// Unquoted, without the spaces around them. They last until the callback returns.
+  std::span<const std::string_view> fields;
+  /// The line on which the row starts, counting from 1.
+  std::size_t line = 0;
+  /// A semicolon hints that numbers are written with a decimal comma.
+  char delimiter = ',';
+};
+
+/// Streams a UTF-8 table to `on_row`, in constant memory, leaving out rows whose fields are all empty. The
+/// delimiter is a comma, a semicolon or a tab: the one that the first row with any of them uses most. Throws
+/// Error, naming the file and the line, for a quote that is never closed. What `on_row` throws passes
+/// through.
+void read_csv(const std::filesystem::path& path, const std::function<void(const CsvRow&)>& on_row);
+
+}  // namespace sclpp::io
