@@ -1,0 +1,86 @@
+#include "sclpp/io/output_file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <random>
+#include <system_error>
+#include <utility>
+
+#include "sclpp/error.hpp"
+
+namespace sclpp::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail_to_write(const fs::path& path, int error = errno) {
+  fail("{}: cannot write: {}", path.string(), std::generic_category().message(error));
+}
+
+/// A rename would replace a device or a pipe, such as /dev/null, with a file.
+bool is_device_or_pipe(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored);
+}
+
+/// Follows symbolic links, so that the file they name is replaced and they are kept.
+fs::path resolve(const fs::path& path) {
+  std::error_code error;
+  fs::path target = fs::weakly_canonical(fs::path(".") / path, error);
+  if (error) fail_to_write(path, error.value());
+  return target;
+}
+
+}  // namespace
+
+void check_output(const fs::path& path) {
+  if (is_device_or_pipe(path)) return;
+  const fs::path target = resolve(path);
+  std::error_code ignored;
+  if (fs::is_directory(target, ignored)) fail_to_write(path, EISDIR);
+  if (!fs::is_directory(target.parent_path(), ignored)) {
+    fail("{}: cannot write: there is no folder {}", path.string(), target.parent_path().string());
+  }
+  if (access(target.parent_path().c_str(), W_OK | X_OK) != 0) fail_to_write(path);
+}
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+  check_output(path_);
+  if (is_device_or_pipe(path_)) {
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  } else {
+    target_ = resolve(path_);
+    temporary_ =
+        target_.parent_path() / fmt::format(".sclpp-{}-{:08x}.tmp", getpid(), std::random_device{}());
+    // A private file stays private when it is replaced.
+    std::error_code missing;
+    const fs::perms previous = fs::status(target_, missing).permissions();
+    const mode_t mode = missing ? 0666 : static_cast<mode_t>(previous & fs::perms::all);
+    descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+  }
+  if (descriptor_ < 0) fail_to_write(path_);
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void OutputFile::write(std::span<const std::byte> bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail_to_write(path_);
+    if (written > 0) bytes = bytes.subspan(written);
+  }
+}
+
+void OutputFile::commit() {
+  if (close(std::exchange(descriptor_, -1)) != 0) fail_to_write(path_);
+  if (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail_to_write(path_);
+  temporary_.clear();
+}
+
+}  // namespace sclpp::io
