@@ -31,6 +31,7 @@ struct Range {
   }
 
   [[nodiscard]] size_t items() const { return size[0] * size[1] * size[2]; }
+  [[nodiscard]] bool empty() const { return size[0] == 0 || size[1] == 0 || size[2] == 0; }
 
   std::array<size_t, 3> size{1, 1, 1};
   unsigned axes;

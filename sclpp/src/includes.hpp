@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "sclpp/program.hpp"
+
+namespace sclpp::detail {
+
+struct ExpandedSource {
+  std::string text;
+  /// False if the compiler may read more than `text`, as for `#include MACRO`.
+  bool complete = true;
+};
+
+/// Replaces each #include with the header's text, between #line directives. That works with every driver, and
+/// makes the text alone a cache key. Conditions are left to the compiler, and so is a header that is not
+/// found, since it may lie in a branch that is not taken.
+ExpandedSource expand_includes(std::string_view source, const ProgramOptions& options);
+
+/// Turns the places of the form "<kernel>:LINE", from a compiler that ignores #line, into "FILE:LINE".
+std::string relocate_log(std::string log, std::string_view expanded);
+
+}  // namespace sclpp::detail
