@@ -1,0 +1,7 @@
+foreach(example hello_level1 hello_level2)
+  sclpp_program(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE sclpp::core)
+  add_test(NAME example.${example} COMMAND ${example})
+  set_tests_properties(example.${example} PROPERTIES SKIP_RETURN_CODE 77
+    ENVIRONMENT SCLPP_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+endforeach()

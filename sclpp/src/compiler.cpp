@@ -54,6 +54,8 @@ Parameter parameter_of(const cl::Kernel& kernel, cl_uint index) {
   const std::string type = without_nulls(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index, &status));
   if (status != CL_SUCCESS) return {};
   Parameter parameter{without_nulls(kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index)), plain_type_name(type)};
+  // PoCL's headers put this before any name that a built-in function has, such as "step".
+  if (parameter.name.starts_with("_cl_")) parameter.name.erase(0, 4);
   const bool is_image =
       kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(index) != CL_KERNEL_ARG_ACCESS_NONE &&
       type.find('*') == std::string::npos && type.find("image") != std::string::npos;
