@@ -1,24 +1,32 @@
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
 
-# These have no CMake package, or one that names programs which their Debian package leaves out.
-function(sclpp_import name header folder)
-  find_path(SCLPP_${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${folder} REQUIRED)
+# sclpp_import(NAME HEADER FOLDERS LIBRARY...) makes imported::NAME; FOLDERS lists where HEADER may be.
+# It is for libraries with no CMake package, or one that looks for programs which Debian packs separately.
+function(sclpp_import name header folders)
+  find_path(SCLPP_${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${folders} REQUIRED)
   add_library(imported::${name} INTERFACE IMPORTED)
   target_include_directories(imported::${name} INTERFACE ${SCLPP_${name}_INCLUDE_DIR})
   foreach(library ${ARGN})
-    find_library(SCLPP_${library}_LIBRARY ${library} REQUIRED)
+    # A library may carry its folder's version, as ITKNrrdIO-5.2 does for ITK-5.2.
+    list(TRANSFORM folders REPLACE "^[^-]+" ${library} OUTPUT_VARIABLE versioned_names)
+    find_library(SCLPP_${library}_LIBRARY NAMES ${library} ${versioned_names} REQUIRED)
     target_link_libraries(imported::${name} INTERFACE ${SCLPP_${library}_LIBRARY})
   endforeach()
 endfunction()
+sclpp_import(csv csv.h include csv)
+sclpp_import(gdcm gdcmReader.h gdcm-3.0 gdcmMSFF gdcmDSED gdcmCommon)
 sclpp_import(isal isa-l.h include isal)
 sclpp_import(nifti nifti2_io.h nifti nifti2)
+sclpp_import(nrrd NrrdIO.h "ITK-5.4;ITK-5.3;ITK-5.2" ITKNrrdIO)
 
 sclpp_library(io
-  output_file.cpp picture_file.cpp
+  csv.cpp output_file.cpp picture_file.cpp scan_list.cpp
   bytes/gzip_writer.cpp bytes/inflater.cpp bytes/input_file.cpp bytes/npy_header.cpp bytes/text.cpp
-  volume/geometry.cpp volume/nifti_reader.cpp volume/nifti_writer.cpp volume/npy_reader.cpp volume/nrrd_writer.cpp
-  volume/stored_values.cpp volume/volume_input.cpp volume/volume_output.cpp)
+  dicom/dicom_reader.cpp dicom/isolation.cpp dicom/slice.cpp dicom/stack.cpp
+  volume/geometry.cpp volume/metaimage_reader.cpp volume/nifti_reader.cpp volume/nifti_writer.cpp
+  volume/npy_reader.cpp volume/nrrd_reader.cpp volume/nrrd_writer.cpp volume/stored_values.cpp
+  volume/volume_input.cpp volume/volume_output.cpp)
 target_include_directories(sclpp_io PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sclpp_io PUBLIC sclpp::algorithms
-  PRIVATE imported::isal imported::nifti PNG::PNG ZLIB::ZLIB)
+  PRIVATE imported::csv imported::gdcm imported::isal imported::nifti imported::nrrd PNG::PNG ZLIB::ZLIB)

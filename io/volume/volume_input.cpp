@@ -16,6 +16,7 @@ struct Reader {
 };
 
 constexpr std::array readers{Reader{".nii .nii.gz .hdr .hdr.gz .img .img.gz", read_nifti},
+                             Reader{".nrrd .nhdr", read_nrrd}, Reader{".mha .mhd", read_metaimage},
                              Reader{".npy", read_npy}};
 
 ArrayFile read_raw(const fs::path& path, const Shape& shape, ElementType type, int threads) {
@@ -36,12 +37,14 @@ ArrayFile read_any_format(const fs::path& path, const ReadOptions& options) {
   if (options.shape && options.type) return read_raw(path, *options.shape, *options.type, options.threads);
   if (options.shape || options.type) fail("raw voxels need both a shape and a type");
   if (!fs::exists(path)) fail("no such file or folder");
+  if (fs::is_directory(path)) return read_dicom(path, options.threads);
   for (const Reader& reader : readers) {
     for (const std::string_view extension : split(reader.extensions, " ")) {
       if (has_extension(path, extension)) return reader.read(path, options.threads);
     }
   }
-  fail("not NIfTI, NRRD, MetaImage, DICOM or NPY; for raw voxels, give their shape and type");
+  // DICOM files often have no extension.
+  return read_dicom(path, options.threads);
 }
 
 void set_spacing(Geometry& geometry, const std::array<double, 3>& spacing) {

@@ -18,9 +18,8 @@ struct CsvRow {
 };
 
 /// Streams a UTF-8 table to `on_row`, in constant memory, leaving out rows whose fields are all empty. The
-/// delimiter is a comma, a semicolon or a tab: the one that the first row with any of them uses most. Throws
-/// Error, naming the file and the line, for a quote that is never closed. What `on_row` throws passes
-/// through.
+/// delimiter is a tab, a semicolon or a comma: the one that most lines near the start have. Throws Error,
+/// naming the file and the line, for a misplaced quote. What `on_row` throws passes through.
 void read_csv(const std::filesystem::path& path, const std::function<void(const CsvRow&)>& on_row);
 
 }  // namespace sclpp::io
