@@ -157,12 +157,16 @@ ExpandedSource expand_includes(std::string_view source, const ProgramOptions& op
 }
 
 std::string relocate_log(std::string log, std::string_view expanded) {
-  constexpr std::string_view anonymous = "<kernel>:";
   const std::vector<SourceLine> lines = split_source_lines(expanded);
-  for (size_t at = log.find(anonymous); at != std::string::npos; at = log.find(anonymous, at + 1)) {
-    size_t line = 0;
-    const auto parsed = std::from_chars(log.data() + at + anonymous.size(), log.data() + log.size(), line);
-    if (parsed.ec == std::errc{}) log.replace(at, parsed.ptr - log.data() - at, origin_of(line, lines));
+  for (const std::string_view stand_in : {"<kernel>", "input.cl"}) {
+    const bool is_real_file = expanded.find(fmt::format("{}\"\n", stand_in)) != std::string_view::npos;
+    if (is_real_file) continue;
+    const std::string place = fmt::format("{}:", stand_in);
+    for (size_t at = log.find(place); at != std::string::npos; at = log.find(place, at + 1)) {
+      size_t line = 0;
+      const auto parsed = std::from_chars(log.data() + at + place.size(), log.data() + log.size(), line);
+      if (parsed.ec == std::errc{}) log.replace(at, parsed.ptr - log.data() - at, origin_of(line, lines));
+    }
   }
   return log;
 }

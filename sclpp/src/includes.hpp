@@ -18,7 +18,8 @@ struct ExpandedSource {
 /// found, since it may lie in a branch that is not taken.
 ExpandedSource expand_includes(std::string_view source, const ProgramOptions& options);
 
-/// Turns the places of the form "<kernel>:LINE", from a compiler that ignores #line, into "FILE:LINE".
+/// Corrects the places in the log of a compiler that ignores #line and calls the whole text "<kernel>" or
+/// "input.cl".
 std::string relocate_log(std::string log, std::string_view expanded);
 
 }  // namespace sclpp::detail

@@ -1,4 +1,6 @@
+#include "binary_cache.hpp"
 #include "fixtures.hpp"
+#include "includes.hpp"
 
 namespace fs = std::filesystem;
 using sclpp::Program;
@@ -83,6 +85,18 @@ TEST_CASE_FIXTURE(EmptyCache, "an entry that is cut short, garbled or another pr
     check_built(Program(context, source), 42);
     check_cached(Program(context, source), 42);
   }
+}
+
+TEST_CASE_FIXTURE(EmptyCache, "a sound entry whose binary the driver refuses is rebuilt") {
+  check_built(Program(context, source), 42);
+  const sclpp::detail::CacheEntry entry(context.devices(), sclpp::detail::expand_includes(source, {}).text,
+                                        "");
+  std::optional<sclpp::detail::Binaries> binaries = entry.load();
+  REQUIRE(binaries.has_value());
+  binaries->by_device = {std::vector<unsigned char>(256, 'x')};
+  entry.store(*binaries);
+  check_built(Program(context, source), 42);
+  check_cached(Program(context, source), 42);
 }
 
 TEST_CASE_FIXTURE(EmptyCache, "programs build although the cache cannot be written") {

@@ -13,7 +13,8 @@
 namespace sclpp {
 
 /// One argument of a launch, with its type erased. It points to its buffer, value or host range, which must
-/// live until the launching call returns. Without a ValueType, only its kind and a value's size are checked.
+/// live until the launching call returns. Without a ValueType, only its kind is checked, and the size of a
+/// value whose parameter has a built-in type.
 struct Argument {
   /// `temporary` is a buffer that lasts for one level 1 launch.
   enum class Kind : std::uint8_t { value, buffer, local, temporary };
