@@ -5,7 +5,7 @@ find_package(ZLIB REQUIRED)
 # It is for libraries with no CMake package, or one that looks for programs which Debian packs separately.
 function(sclpp_import name header folders)
   find_path(SCLPP_${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${folders} REQUIRED)
-  add_library(imported::${name} INTERFACE IMPORTED)
+  add_library(imported::${name} INTERFACE IMPORTED GLOBAL)
   target_include_directories(imported::${name} INTERFACE ${SCLPP_${name}_INCLUDE_DIR})
   foreach(library ${ARGN})
     # A library may carry its folder's version, as ITKNrrdIO-5.2 does for ITK-5.2.

@@ -132,7 +132,10 @@ ArrayFile read_plain_pixels(const Series& series, int threads) {
   parallel_for(series.slices.size(), threads, [&](std::size_t depth, int) {
     const Slice& slice = series.slices[depth];
     try {
-      voxels.fill(depth, [&](auto bytes) { InputFile(series.files[slice.file]).read(*slice.offset, bytes); });
+      voxels.fill(depth, [&](auto bytes) {
+        InputFile(series.files[slice.file]).read(*slice.offset, bytes);
+        if (slice.big_endian) swap_bytes(bytes, slice.type);
+      });
     } catch (const Error& error) {
       series.fail_in(slice.file, error.what());
     }

@@ -262,7 +262,9 @@ std::vector<Slice> read_slice_headers(const fs::path& path) {
   const auto count = static_cast<std::size_t>(frames);
   const std::size_t offset = stream.tellg();
   check_pixel_data(input, meta, offset, count * common.bytes());
-  if (syntax == gdcm::TransferSyntax::ImplicitVRLittleEndian ||
+  // Big-endian bytes may be swapped in pairs, which is left to GDCM.
+  common.big_endian = syntax == gdcm::TransferSyntax::ExplicitVRBigEndian && size_of(common.type) > 1;
+  if (common.big_endian || syntax == gdcm::TransferSyntax::ImplicitVRLittleEndian ||
       syntax == gdcm::TransferSyntax::ExplicitVRLittleEndian) {
     common.offset = offset;
   }

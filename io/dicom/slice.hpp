@@ -33,8 +33,9 @@ struct Slice {
   unsigned high_bit = 0;
   double slope = 1;
   double intercept = 0;
-  /// Where the pixels lie in the file, if they are plain little-endian values.
+  /// Where the pixels lie in the file, if they need no decoding.
   std::optional<std::size_t> offset;
+  bool big_endian = false;
 
   /// In LPS millimetres. The three vectors are set only if `placed`.
   bool placed = false;
