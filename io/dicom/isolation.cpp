@@ -1,6 +1,7 @@
 #include "dicom/isolation.hpp"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <fstream>
 #include <list>
 #include <string_view>
 #include <system_error>
@@ -140,6 +142,14 @@ std::vector<Outcome> run_isolated(std::size_t count, int threads, const Task& ta
     if (next == first) fail("a reading process ended before it began its work");
   }
   return outcomes;
+}
+
+void limit_memory_growth(std::size_t bytes) {
+  std::size_t pages = 0;
+  rlimit limit{};
+  if (!(std::ifstream("/proc/self/statm") >> pages) || getrlimit(RLIMIT_AS, &limit) != 0) return;
+  limit.rlim_cur = std::min<rlim_t>(limit.rlim_max, pages * sysconf(_SC_PAGESIZE) + bytes);
+  setrlimit(RLIMIT_AS, &limit);
 }
 
 std::shared_ptr<std::byte[]> allocate_shared_bytes(std::size_t bytes) {

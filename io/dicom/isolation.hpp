@@ -22,6 +22,9 @@ struct Outcome {
 std::vector<Outcome> run_isolated(std::size_t count, int threads,
                                   const std::function<std::string(std::size_t)>& task);
 
+/// For a task: makes its process fail to allocate more than `bytes` beyond what it has now.
+void limit_memory_growth(std::size_t bytes);
+
 /// Zeroed memory that isolated tasks can write to.
 std::shared_ptr<std::byte[]> allocate_shared_bytes(std::size_t bytes);
 

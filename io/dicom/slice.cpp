@@ -10,6 +10,7 @@
 
 #include "bytes/inflater.hpp"
 #include "bytes/text.hpp"
+#include "dicom/isolation.hpp"
 #include "volume/formats.hpp"
 
 namespace sclpp::io {
@@ -215,10 +216,11 @@ void check_pixel_data(const InputFile& file, const gdcm::FileMetaInformation& me
   }
   // Compressed pixels are a run of items, each a tag and a length, and then a closing tag.
   constexpr std::uint32_t item_tag = 0xe000fffe;
-  using Item = std::array<std::uint32_t, 2>;
-  for (auto item = file.read_value<Item>(start); item[0] == item_tag; item = file.read_value<Item>(start)) {
-    start += sizeof item + item[1];
-  }
+  constexpr std::uint32_t closing_tag = 0xe0ddfffe;
+  while (file.read_value<std::uint32_t>(start) == item_tag)
+    start += 8 + std::size_t{file.read_value<std::uint32_t>(start + 4)};
+  file.require(start, 8);
+  if (file.read_value<std::uint32_t>(start) != closing_tag) fail("the pixels are damaged at byte {}", start);
 }
 
 bool holds_an_image(const gdcm::File& file) {
@@ -238,6 +240,8 @@ bool claims_to_be_dicom(const fs::path& path) {
 
 std::vector<Slice> read_slice_headers(const fs::path& path) {
   const InputFile input(path);
+  // GDCM allocates and clears whatever a garbled length asks for, up to 4 GiB.
+  limit_memory_growth((std::size_t{128} << 20) + 32 * input.size());
   std::ifstream stream(path, std::ios::binary);
   gdcm::Reader reader;
   reader.SetStream(stream);

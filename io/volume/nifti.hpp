@@ -24,7 +24,7 @@ struct NiftiSource {
 /// Copies the qform, the sform, the spacing and the units between headers of either version.
 template <class From, class To>
 void copy_geometry(const From& from, To& to) {
-  to.xyzt_units = from.xyzt_units;
+  to.xyzt_units = static_cast<unsigned char>(from.xyzt_units);
   to.qform_code = from.qform_code;
   to.sform_code = from.sform_code;
   to.quatern_b = from.quatern_b;

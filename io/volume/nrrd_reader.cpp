@@ -1,9 +1,11 @@
 // ITK's NrrdIO parses the header. Binary voxels are streamed here, which is faster and verifies the checksum.
 #include <NrrdIO.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <clocale>
 #include <cmath>
+#include <cstdio>
 #include <cstdlib>
 #include <fstream>
 #include <map>
@@ -39,6 +41,18 @@ std::string cause_in(std::string_view report) {
   return cause;
 }
 
+/// A detached header is often typed by hand. NrrdIO refuses spaces at the end of a line, and ignores a last
+/// line that has no line break, so it is given a tidied copy.
+int load_detached(const fs::path& path, const LoadedNrrd& loaded) {
+  const InputFile file(path);
+  const std::string typed = file.read_up_to(0, file.size());
+  std::string tidy = fmt::format("{}\n", fmt::join(split(typed, "\r\n"), "\n"));
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(fmemopen(tidy.data(), tidy.size(), "r"),
+                                                               std::fclose);
+  loaded.state->path = airStrdup((fs::path(".") / path).parent_path().c_str());
+  return nrrdRead(loaded.nrrd.get(), stream.get(), loaded.state.get());
+}
+
 LoadedNrrd load(const fs::path& path, bool with_values) {
   // NrrdIO keeps its errors in a global, and parses numbers in the current locale.
   static std::mutex mutex;
@@ -47,10 +61,12 @@ LoadedNrrd load(const fs::path& path, bool with_values) {
   LoadedNrrd loaded;
   loaded.state->skipData = !with_values;
   nrrdStateVerboseIO = 0;
-  const locale_t previous = uselocale(plain_locale);
-  const bool failed = nrrdLoad(loaded.nrrd.get(), path.c_str(), loaded.state.get()) != 0;
-  uselocale(previous);
-  if (!failed) return loaded;
+  const std::unique_ptr<std::remove_pointer_t<locale_t>, decltype(&uselocale)> restore(
+      uselocale(plain_locale), uselocale);
+  const int status = has_extension(path, ".nhdr")
+                         ? load_detached(path, loaded)
+                         : nrrdLoad(loaded.nrrd.get(), path.c_str(), loaded.state.get());
+  if (status == 0) return loaded;
 
   const std::unique_ptr<char, decltype(&std::free)> report(biffGetDone(NRRD), std::free);
   const std::string cause = cause_in(report.get());

@@ -217,6 +217,10 @@ TEST_CASE_FIXTURE(DicomFiles, "damaged pixels and absurd headers are silent erro
   CHECK_ERROR(read("a.dcm", Dicom::slice(0).set(tag::position, "DS", "1\\x\\3").file()),
               "ImagePositionPatient");
 
+  std::string garbled = Dicom::slice(0).file_in(implicit);
+  garbled[garbled.find("MONOCHROME2") - 1] = '\x7f';
+  CHECK_ERROR(read("a.dcm", garbled), "cut off or damaged");
+
   for (const char* syntax : {jpeg_lossless, jpeg_ls}) {
     std::string bytes = large_slice(0).file_in(syntax);
     bytes.replace(bytes.size() - 60, 2, "\xff\xd9");

@@ -58,6 +58,11 @@ TEST_CASE_FIXTURE(Files, "a detached NRRD with byte skip -1 opens from another f
   CHECK_ERROR(read("b.nhdr", header), "a.raw");
 }
 
+TEST_CASE_FIXTURE(Files, "a typed NRRD header may have stray spaces and no last line break") {
+  put("a.raw", "xx" + small_voxels());
+  CHECK(values_of(read("a.nhdr", nrrd("data file: a.raw \n \nbyte skip: 2"))) == ramp(24));
+}
+
 TEST_CASE_FIXTURE(Files, "an NRRD may have a data file a slice") {
   put_slices(*this);
   CHECK(values_of(read("a.nhdr", nrrd("data file: s%02d 1 4 1\n"))) == ramp(24));
