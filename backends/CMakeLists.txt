@@ -1,3 +1,46 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-sclpp_library(backends host_memory.cpp)
-target_link_libraries(sclpp_backends PUBLIC sclpp::core OpenMP::OpenMP_CXX)
+find_package(hwy CONFIG REQUIRED)
+
+set(kernel_root ${PROJECT_SOURCE_DIR}/kernels_cl)
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS RELATIVE ${kernel_root} ${kernel_root}/*.cl ${kernel_root}/*.h)
+list(TRANSFORM kernel_files PREPEND ${kernel_root}/ OUTPUT_VARIABLE kernel_paths)
+add_custom_command(OUTPUT kernel_sources.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${kernel_root} "-DFILES=${kernel_files}" -DOUTPUT=kernel_sources.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake
+  DEPENDS ${kernel_paths} ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake
+  VERBATIM)
+
+sclpp_library(backends
+  array.cpp
+  device.cpp
+  host_memory.cpp
+  gpu/ecoc_volume.cpp
+  opencl/backend.cpp
+  openmp/backend.cpp
+  openmp/ecoc_volume.cpp
+  openmp/ray_cast.cpp
+  openmp/voxel_span.cpp
+  passes/device_volume.cpp
+  passes/ecoc.cpp
+  passes/ray_cast.cpp
+  kernel_sources.cpp)
+target_include_directories(sclpp_backends PUBLIC $<BUILD_INTERFACE:${kernel_root}> PRIVATE .)
+target_link_libraries(sclpp_backends PUBLIC sclpp::core OpenMP::OpenMP_CXX PRIVATE hwy::hwy)
+# No result changes, but comparisons of floats can be vectorised.
+target_compile_options(sclpp_backends PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-trapping-math;-fno-math-errno>")
+
+if(SCLPP_HAS_CUDA)
+  target_sources(sclpp_backends PRIVATE
+    cuda/backend.cpp
+    cuda/stream.cpp
+    cuda/ecoc_volume.cu
+    cuda/ray_cast.cu)
+  # CMake 3.25 does not know nvcc's flag for C++20.
+  set_target_properties(sclpp_backends PROPERTIES CUDA_STANDARD 17)
+  target_compile_options(sclpp_backends PRIVATE
+    "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-lineinfo>"
+    "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${SCLPP_WERROR}>>:--Werror=all-warnings>")
+  target_link_libraries(sclpp_backends PRIVATE CUDA::cudart_static)
+else()
+  target_sources(sclpp_backends PRIVATE cuda/absent.cpp)
+endif()

@@ -88,4 +88,29 @@ LabelVolume to_labels(const Volume& volume, int threads) {
   });
 }
 
+std::vector<std::size_t> count_labels(const LabelVolume& labels, int threads) {
+  // Labels come in runs, and one counter would make each voxel wait for the one before.
+  constexpr std::size_t ways = 8;
+  using Counts = std::array<std::size_t, most_labels * ways>;
+  std::vector<Counts> parts(thread_count(threads), Counts{});
+  parallel_blocks(voxel_count(labels.shape), block_voxels, threads,
+                  [&](std::size_t begin, std::size_t end, int worker) {
+                    const std::uint8_t* indices = labels.indices.get();
+                    Counts& counts = parts[worker];
+#pragma GCC unroll 8
+                    for (std::size_t voxel = begin; voxel < end; ++voxel)
+                      ++counts[indices[voxel] * ways + voxel % ways];
+                  });
+  std::vector<std::size_t> counts(labels.ids.size());
+  for (const Counts& part : parts) {
+    for (std::size_t counter = 0; counter < part.size(); ++counter) {
+      if (part[counter] == 0) continue;
+      if (counter / ways >= counts.size())
+        fail("a voxel has label index {}, but there are {} ids", counter / ways, counts.size());
+      counts[counter / ways] += part[counter];
+    }
+  }
+  return counts;
+}
+
 }  // namespace sclpp

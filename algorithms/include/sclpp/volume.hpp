@@ -58,4 +58,7 @@ struct LabelVolume {
 /// number or if there are more than 256 different ones.
 LabelVolume to_labels(const Volume& volume, int threads = 0);
 
+/// How many voxels have each of `labels.ids`. Throws if a voxel's index is past them.
+std::vector<std::size_t> count_labels(const LabelVolume& labels, int threads = 0);
+
 }  // namespace sclpp

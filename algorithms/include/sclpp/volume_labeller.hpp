@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "sclpp/picture.hpp"
+#include "sclpp/selection.hpp"
+#include "sclpp/volume_model.hpp"
+
+namespace sclpp {
+
+struct LabelOptions {
+  /// Overrides the model's.
+  std::optional<Intensity> intensity;
+  ecoc::Decoding decoding = ecoc::Decoding::loss_weighted;
+};
+
+/// An orthographic view of the whole volume. At angles of 0 it faces the patient, head up.
+struct View {
+  static constexpr std::size_t longest_side = 16384;
+
+  std::size_t width = 700;
+  std::size_t height = 650;
+  /// Degrees towards the patient's left, and towards the head.
+  double azimuth = 20;
+  double elevation = 30;
+  double zoom = 1;
+};
+
+/// Holds a scan on a device, to label and draw it again and again. Beyond the scan it needs a byte a voxel.
+/// A scan that does not fit is streamed through the device instead. Use it from one thread at a time.
+class VolumeLabeller {
+ public:
+  /// Uploads the scan and selects all classes.
+  VolumeLabeller(const Device& device, const Volume& scan, const VolumeModel& model,
+                 const LabelOptions& options = {});
+  ~VolumeLabeller();
+  VolumeLabeller(VolumeLabeller&&) noexcept;
+  VolumeLabeller& operator=(VolumeLabeller&&) noexcept;
+
+  /// Takes effect at the next label(), labels() or render(). A change of colours, opacities or importances
+  /// alone needs no new labelling.
+  void select(const Selection& selection);
+  /// What each index of labels() stands for: the selection's groups, then background if it is needed.
+  [[nodiscard]] const Selection& legend() const;
+
+  /// Labels every voxel on the device, and does not wait unless there is a `progress`.
+  void label(const Progress& progress = {});
+  /// Each labels first if the selection has changed since the last time.
+  [[nodiscard]] LabelVolume labels();
+  [[nodiscard]] Picture render(const View& view = {});
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+/// Labels a scan with every class of the model. The labels are the same on every device.
+LabelVolume classify_volume(const Device& device, const Volume& scan, const VolumeModel& model,
+                            const LabelOptions& options = {});
+
+/// For Device::best_for().
+JobCost labelling_cost(const Volume& scan, const VolumeModel& model, const std::optional<View>& view = {});
+
+}  // namespace sclpp

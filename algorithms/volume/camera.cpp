@@ -1,0 +1,60 @@
+#include "volume/camera.hpp"
+
+#include <Eigen/Geometry>
+#include <numbers>
+
+namespace sclpp {
+
+math::RayCamera aim_camera(const passes::LabelGrid& grid, const Geometry& geometry, const View& view) {
+  constexpr double voxels_per_sample = 0.7;
+  if (std::min(view.width, view.height) < 1 || std::max(view.width, view.height) > View::longest_side) {
+    fail("a picture's sides must be 1 to {} pixels, not {}x{}", View::longest_side, view.width, view.height);
+  }
+  if (!std::isfinite(view.azimuth + view.elevation) || !(view.zoom >= 1e-3 && view.zoom <= 1e3)) {
+    fail("a view needs finite angles and a zoom from 0.001 to 1000");
+  }
+  // Sample numbers along a ray are counted in floats.
+  if (std::ranges::max(grid.shape) > std::size_t{1} << 20) fail("a side of over 2^20 voxels cannot be drawn");
+
+  Eigen::Matrix3d to_patient;
+  Eigen::Vector3d size;
+  for (int axis = 0; axis < 3; ++axis) {
+    size[axis] = static_cast<double>(grid.shape[axis]);
+    for (int row = 0; row < 3; ++row)
+      to_patient(row, axis) = geometry.affine[row][axis] * static_cast<double>(grid.stride);
+  }
+  if (!(geometry.voxel_millilitres() > 0))
+    fail("the scan's axes do not span a volume, so it cannot be drawn");
+
+  // The columns are the picture's right, down and depth.
+  const double degree = std::numbers::pi / 180;
+  Eigen::Matrix3d facing;
+  facing << -1, 0, 0, 0, 0, -1, 0, -1, 0;
+  const Eigen::Matrix3d axes = Eigen::AngleAxisd(view.azimuth * degree, Eigen::Vector3d::UnitZ()) *
+                               Eigen::AngleAxisd(view.elevation * degree, Eigen::Vector3d::UnitX()) * facing;
+  const Eigen::Vector3d extent = (axes.transpose() * to_patient).cwiseAbs() * size;
+  const Eigen::Vector2d pixels(view.width, view.height);
+  const double pixel_mm = extent.head<2>().cwiseQuotient(pixels).maxCoeff() / view.zoom;
+
+  const Eigen::Matrix3d in_voxels = to_patient.inverse() * axes;
+  const Eigen::Vector3d corner = (size.array() - 1).matrix() / 2 -
+                                 in_voxels.leftCols<2>() * (pixels.array() - 1).matrix() * pixel_mm / 2;
+  const Eigen::Vector3d step = in_voxels.col(2).normalized() * voxels_per_sample;
+  const Eigen::Matrix3d to_view = in_voxels.transpose() / in_voxels.norm();
+
+  math::RayCamera camera{};
+  camera.width = view.width;
+  camera.height = view.height;
+  for (int axis = 0; axis < 3; ++axis) {
+    camera.size[axis] = static_cast<std::int32_t>(grid.shape[axis]);
+    camera.corner[axis] = static_cast<float>(corner[axis]);
+    camera.across[axis] = static_cast<float>(in_voxels(axis, 0) * pixel_mm);
+    camera.down[axis] = static_cast<float>(in_voxels(axis, 1) * pixel_mm);
+    camera.step[axis] = static_cast<float>(step[axis]);
+    for (int other = 0; other < 3; ++other)
+      camera.to_view[axis][other] = static_cast<float>(to_view(axis, other));
+  }
+  return camera;
+}
+
+}  // namespace sclpp

@@ -1,0 +1,199 @@
+#include "volume/scan_set.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "math/voxel_slab.h"
+#include "sclpp/host_memory.hpp"
+#include "sclpp/parallel.hpp"
+#include "volume/voxel_frame.hpp"
+
+namespace sclpp {
+namespace {
+
+/// Anything darker is padding outside the field of view.
+constexpr double hounsfield_floor = -1024;
+constexpr std::size_t block_samples = 4096;
+
+/// A voxel's place, its stored value and those of its neighbours along each axis.
+struct Stencil {
+  std::size_t scan;
+  std::array<std::size_t, 3> at;
+  float value;
+  std::array<float, 3> before;
+  std::array<float, 3> after;
+};
+
+Stencil stencil_at(const ScanSet& set, std::size_t voxel) {
+  Stencil stencil{};
+  stencil.scan = std::ranges::upper_bound(set.starts(), voxel) - set.starts().begin() - 1;
+  const Volume& scan = set.scans()[stencil.scan];
+  const std::size_t index = voxel - set.starts()[stencil.scan];
+  visit_type(scan.type, [&]<class T>(T) {
+    const T* here = static_cast<const T*>(scan.voxels.get()) + index;
+    stencil.value = static_cast<float>(*here);
+    std::size_t stride = 1;
+    for (std::size_t axis = 0; axis < 3; stride *= scan.shape[axis++]) {
+      const std::size_t at = stencil.at[axis] = index / stride % scan.shape[axis];
+      stencil.before[axis] = static_cast<float>(*(here - (at - math::index_before(at)) * stride));
+      stencil.after[axis] =
+          static_cast<float>(*(here + (math::index_after(at, scan.shape[axis]) - at) * stride));
+    }
+  });
+  return stencil;
+}
+
+/// The range that holds all but the outer half percent of every class, so that a rare class is resolved as
+/// finely as a common one.
+template <class Measure>
+std::array<double, 2> range_of_classes(const ScanSet& set, std::span<const std::size_t> voxels, int threads,
+                                       Measure measure) {
+  std::vector<float> measures(voxels.size());
+  parallel_blocks(voxels.size(), block_samples, threads, [&](std::size_t begin, std::size_t end, int) {
+    for (std::size_t index = begin; index < end; ++index)
+      measures[index] = measure(stencil_at(set, voxels[index]));
+  });
+  std::vector<std::vector<float>> by_class(set.classes().size());
+  for (std::size_t index = 0; index < voxels.size(); ++index) {
+    if (std::isfinite(measures[index]))
+      by_class[set.voxel_classes()[voxels[index]]].push_back(measures[index]);
+  }
+  std::array<double, 2> range{HUGE_VAL, -HUGE_VAL};
+  for (std::vector<float>& values : by_class) {
+    if (values.empty()) continue;
+    const auto low = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 200);
+    const auto high = values.end() - 1 - static_cast<std::ptrdiff_t>(values.size() / 200);
+    std::nth_element(values.begin(), low, values.end());
+    range[0] = std::min<double>(range[0], *low);
+    std::nth_element(low, high, values.end());
+    range[1] = std::max<double>(range[1], *high);
+  }
+  if (range[0] > range[1]) fail("no labelled voxel has a finite value");
+  return range;
+}
+
+/// Evenly spaced among `voxels` within each class, and enough to place the ends of a range.
+std::vector<std::size_t> few_of_each_class(const ScanSet& set, std::span<const std::size_t> voxels) {
+  constexpr std::size_t enough = 20'000;
+  std::array<std::size_t, 256> sizes{};
+  std::array<std::size_t, 256> credit{};
+  for (const std::size_t voxel : voxels) ++sizes[set.voxel_classes()[voxel]];
+  std::vector<std::size_t> few;
+  for (const std::size_t voxel : voxels) {
+    const std::uint8_t own = set.voxel_classes()[voxel];
+    credit[own] += enough;
+    if (credit[own] < sizes[own]) continue;
+    credit[own] -= sizes[own];
+    few.push_back(voxel);
+  }
+  return few;
+}
+
+void write_features(const Stencil& stencil, const VoxelFrame& frame, float* features) {
+  const math::VoxelScale& scale = frame.voxel_scale();
+  const auto difference = [&](std::size_t axis) {
+    return math::voxel_in_window(stencil.after[axis], scale) -
+           math::voxel_in_window(stencil.before[axis], scale);
+  };
+  const math::VoxelLevels levels = math::voxel_levels(math::voxel_in_window(stencil.value, scale),
+                                                      difference(0), difference(1), difference(2), scale);
+  std::ranges::copy(frame.features(stencil.at, levels), features);
+}
+
+}  // namespace
+
+ScanSet::ScanSet(std::span<const LabelledScan> scans, const VolumeTrainOptions& options, int threads)
+    : options_(options), threads_(threads) {
+  if (scans.empty()) fail("there are no scans");
+  for (const LabelledScan& pair : scans) {
+    check_same_grid(pair.scan.shape, pair.scan.geometry, pair.labels);
+    scans_.push_back(with_voxel_type(pair.scan, threads));
+    starts_.push_back(starts_.back() + voxel_count(pair.scan.shape));
+  }
+  unite_classes(scans);
+  choose_intensity();
+}
+
+double ScanSet::sample() const {
+  return options_.sample.value_or(options_.unlabelled ? 1 : 0.05);
+}
+
+void ScanSet::unite_classes(std::span<const LabelledScan> scans) {
+  std::set<std::int64_t> ids;
+  for (const LabelledScan& pair : scans) {
+    const std::vector<std::size_t> counts = count_labels(pair.labels, threads_);
+    for (std::size_t index = 0; index < counts.size(); ++index) {
+      if (counts[index] > 0 && pair.labels.ids[index] != options_.unlabelled)
+        ids.insert(pair.labels.ids[index]);
+    }
+  }
+  if (ids.empty()) fail("every voxel is unlabelled");
+  if (ids.size() == 1) fail("the labels hold a single class, {}; training needs at least two", *ids.begin());
+  if (ids.size() > most_classes)
+    fail("the labels hold {} classes, past the limit of {}", ids.size(), most_classes);
+  for (const std::int64_t id : ids) classes_.push_back(default_class(id, classes_.size()));
+
+  voxel_classes_.resize(starts_.back());
+  for (std::size_t scan = 0; scan < scans.size(); ++scan) {
+    const LabelVolume& labels = scans[scan].labels;
+    const std::vector<std::uint8_t> class_of = class_indices(classes_, labels.ids);
+    std::transform(labels.indices.get(), labels.indices.get() + voxel_count(labels.shape),
+                   &voxel_classes_[starts_[scan]], [&](std::uint8_t index) { return class_of[index]; });
+  }
+}
+
+void ScanSet::choose_intensity() {
+  hounsfield_ = std::ranges::any_of(
+                    scans_, [&](const Volume& scan) { return looks_like_hounsfield(scan, threads_); }) &&
+                std::ranges::all_of(scans_, has_negative_values);
+  intensity_ = options_.intensity.value_or(hounsfield_ ? Intensity::hu : Intensity::percentile);
+  reference_ = percentile_range(scans_[0], threads_);
+  for (const Volume& scan : scans_)
+    to_model_.push_back(to_model_units(scan, intensity_, reference_, threads_));
+}
+
+VolumeModel ScanSet::train(const Device& device, std::span<const std::size_t> voxels, std::uint64_t seed,
+                           const Progress& progress) const {
+  FeatureScale scale{intensity_, reference_};
+  const std::vector<std::size_t> few = few_of_each_class(*this, voxels);
+  scale.window = range_of_classes(
+      *this, few, threads_, [&](const Stencil& stencil) { return to_model_[stencil.scan](stencil.value); });
+  if (hounsfield_ && intensity_ == Intensity::hu)
+    scale.window[0] = std::max(scale.window[0], hounsfield_floor);
+  if (scale.window[1] <= scale.window[0]) scale.window[1] = scale.window[0] + (reference_[1] - reference_[0]);
+
+  std::vector<std::array<double, 3>> spacings;
+  for (const Volume& scan : scans_) spacings.push_back(scan.geometry.spacing());
+  scale.steepest = range_of_classes(*this, few, threads_, [&](const Stencil& stencil) {
+    const auto slope = [&](std::size_t axis) {
+      const auto seen = [&](float stored) {
+        return std::fmin(std::fmax(to_model_[stencil.scan](stored), scale.window[0]), scale.window[1]);
+      };
+      return (seen(stencil.after[axis]) - seen(stencil.before[axis])) / (2 * spacings[stencil.scan][axis]);
+    };
+    return std::hypot(slope(0), slope(1), slope(2));
+  })[1];
+  if (scale.steepest <= 0) scale.steepest = scale.window[1] - scale.window[0];
+
+  std::vector<VoxelFrame> frames;
+  for (std::size_t scan = 0; scan < scans_.size(); ++scan)
+    frames.emplace_back(scans_[scan], to_model_[scan], scale);
+  const auto features = allocate_host<float>(voxels.size() * math::VOXEL_FEATURES);
+  std::vector<std::uint8_t> classes(voxels.size());
+  parallel_blocks(voxels.size(), block_samples, threads_, [&](std::size_t begin, std::size_t end, int) {
+    for (std::size_t index = begin; index < end; ++index) {
+      const Stencil stencil = stencil_at(*this, voxels[index]);
+      write_features(stencil, frames[stencil.scan], features.get() + index * math::VOXEL_FEATURES);
+      classes[index] = voxel_classes_[voxels[index]];
+    }
+  });
+
+  const Samples samples{voxels.size(), math::VOXEL_FEATURES, features};
+  const TrainingSet set{samples, std::move(classes), classes_.size()};
+  ClassifierOptions options = options_.classifier;
+  options.seed = seed;
+  return {classes_, scale, train_classifier(device, set, options, progress)};
+}
+
+}  // namespace sclpp

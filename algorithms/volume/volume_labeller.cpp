@@ -1,0 +1,164 @@
+#include "sclpp/volume_labeller.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "sclpp/passes/ray_cast.hpp"
+#include "volume/camera.hpp"
+#include "volume/voxel_classifier.hpp"
+
+namespace sclpp {
+namespace {
+
+std::unique_ptr<VoxelClassifier> prepare(const Device& device, const Volume& scan, const VolumeModel& model,
+                                         const LabelOptions& options) {
+  model.validate();
+  const FeatureScale& scale = model.scale;
+  const bool expects_hounsfield = scale.intensity == Intensity::hu && scale.window[0] < 0;
+  if (!options.intensity && expects_hounsfield &&
+      (scan.modality == Modality::other || !has_negative_values(scan))) {
+    fail(
+        "the model was trained on Hounsfield units, but this scan {}; set the intensity to hu to use its "
+        "values "
+        "as they are, or to percentile to rescale them",
+        scan.modality == Modality::other ? "is not a CT" : "has no value below 0");
+  }
+  const Intensity intensity = options.intensity.value_or(scale.intensity);
+  const VoxelFrame frame(scan, to_model_units(scan, intensity, scale.reference, device.threads()), scale);
+  return std::visit(
+      [&](const auto& method) { return prepare_for_voxels(device, method, scan.shape, frame, options); },
+      model.classifier);
+}
+
+void check_group(const Selection& selection, const ClassGroup& group) {
+  const auto id_of = [](const ClassGroup& other) { return other.label.id; };
+  if (std::ranges::count(selection, group.label.id, id_of) > 1)
+    fail("two groups have the id {}", group.label.id);
+  if (group.classes.empty()) fail("group '{}' has no classes", group.label.name);
+  if (!(group.opacity >= 0 && group.opacity <= 1)) {
+    fail("group '{}' has an opacity of {}; it must be from 0 to 1", group.label.name, group.opacity);
+  }
+  if (!(std::abs(group.importance) <= 16)) {
+    fail("group '{}' has an importance of {}; it must be from -16 to 16", group.label.name, group.importance);
+  }
+}
+
+/// Adds background to `legend` if some class is in no group.
+ClassChoice choose_classes(std::span<const ClassInfo> classes, Selection& legend) {
+  ClassChoice choice{std::vector<bool>(classes.size()), std::vector<std::uint8_t>(classes.size())};
+  for (std::size_t group = 0; group < legend.size(); ++group) {
+    check_group(legend, legend[group]);
+    for (const std::int64_t id : legend[group].classes) {
+      const std::size_t index = &find_class(classes, std::to_string(id)) - classes.data();
+      if (choice.selected[index]) fail("class {} is selected twice", id);
+      choice.selected[index] = true;
+      choice.label_of_class[index] = group;
+    }
+  }
+  for (std::size_t index = 0; index < classes.size(); ++index) {
+    if (choice.selected[index]) continue;
+    const std::size_t background =
+        std::ranges::find(legend, 0, [](const ClassGroup& group) { return group.label.id; }) - legend.begin();
+    if (background == legend.size()) legend.push_back({{0, "background", {}}, {}, 0, 0});
+    legend[background].classes.push_back(classes[index].id);
+    choice.label_of_class[index] = background;
+  }
+  return choice;
+}
+
+}  // namespace
+
+class VolumeLabeller::State {
+ public:
+  State(const Device& target, const Volume& scan, const VolumeModel& model, const LabelOptions& options)
+      : device(target),
+        shape(scan.shape),
+        geometry(scan.geometry),
+        classes(model.classes),
+        classifier(prepare(target, scan, model, options)),
+        volume(target, scan.voxels, scan.type, scan.shape) {}
+
+  Device device;
+  Shape shape;
+  Geometry geometry;
+  std::vector<ClassInfo> classes;
+  std::unique_ptr<VoxelClassifier> classifier;
+  passes::DeviceVolume volume;
+  Selection legend;
+  ClassChoice choice;
+  bool labelled = false;
+};
+
+VolumeLabeller::VolumeLabeller(const Device& device, const Volume& scan, const VolumeModel& model,
+                               const LabelOptions& options)
+    : state_(std::make_unique<State>(device, with_voxel_type(scan, device.threads()), model, options)) {
+  select(select_all(model.classes));
+}
+
+VolumeLabeller::~VolumeLabeller() = default;
+VolumeLabeller::VolumeLabeller(VolumeLabeller&&) noexcept = default;
+VolumeLabeller& VolumeLabeller::operator=(VolumeLabeller&&) noexcept = default;
+
+void VolumeLabeller::select(const Selection& selection) {
+  Selection legend = selection;
+  ClassChoice choice = choose_classes(state_->classes, legend);
+  if (choice != state_->choice) {
+    state_->classifier->choose(choice);
+    state_->choice = std::move(choice);
+    state_->labelled = false;
+  }
+  state_->legend = std::move(legend);
+}
+
+const Selection& VolumeLabeller::legend() const {
+  return state_->legend;
+}
+
+void VolumeLabeller::label(const Progress& progress) {
+  state_->labelled = false;
+  state_->volume.label([&](const passes::Slab& slab) { state_->classifier->label(slab); }, progress);
+  state_->labelled = true;
+}
+
+LabelVolume VolumeLabeller::labels() {
+  if (!state_->labelled) label();
+  LabelVolume labels{state_->shape, state_->volume.host_labels(), {}, state_->geometry};
+  for (const ClassGroup& group : state_->legend) labels.ids.push_back(group.label.id);
+  return labels;
+}
+
+Picture VolumeLabeller::render(const View& view) {
+  if (!state_->labelled) label();
+  const passes::LabelGrid grid = state_->volume.device_labels();
+  math::RayCamera camera = aim_camera(grid, state_->geometry, view);
+  std::vector<math::Material> materials;
+  for (const ClassGroup& group : state_->legend) {
+    const Colour colour = group.label.colour;
+    materials.push_back({colour.red / 255.0F, colour.green / 255.0F, colour.blue / 255.0F,
+                         static_cast<float>(group.opacity), static_cast<float>(std::exp2(group.importance))});
+    if (group.opacity > 0)
+      camera.top_prominence = std::max(camera.top_prominence, materials.back().prominence);
+  }
+  materials.resize(math::NO_LABEL + 1);
+
+  const Array<std::uint32_t> pixels =
+      passes::ray_cast(state_->device, grid.labels, {state_->device, materials}, camera);
+  Picture picture{view.width, view.height, std::vector<std::uint8_t>(pixels.bytes())};
+  pixels.read_bytes(0, picture.rgba.data(), pixels.bytes());
+  return picture;
+}
+
+LabelVolume classify_volume(const Device& device, const Volume& scan, const VolumeModel& model,
+                            const LabelOptions& options) {
+  return VolumeLabeller(device, scan, model, options).labels();
+}
+
+JobCost labelling_cost(const Volume& scan, const VolumeModel& model, const std::optional<View>& view) {
+  const auto voxels = static_cast<double>(voxel_count(scan.shape));
+  const auto classes = static_cast<double>(model.classes.size());
+  const double samples = view ? static_cast<double>(view->width * view->height) * std::cbrt(voxels) : 0;
+  return {voxels * (2e-9 + 0.25e-9 * classes) + samples * 5e-9,
+          voxels * static_cast<double>(size_of(scan.type) + 1) / 10e9};
+}
+
+}  // namespace sclpp

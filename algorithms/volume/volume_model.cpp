@@ -1,0 +1,51 @@
+#include "sclpp/volume_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "evaluation/rounds.hpp"
+#include "evaluation/sampling.hpp"
+#include "math/voxel_features.h"
+#include "sclpp/volume_labeller.hpp"
+#include "volume/scan_set.hpp"
+
+namespace sclpp {
+
+void VolumeModel::validate() const {
+  if (std::ranges::adjacent_find(classes, std::greater_equal{}, &ClassInfo::id) != classes.end()) {
+    fail("the model's class ids do not ascend");
+  }
+  for (const double extent :
+       {scale.reference[1] - scale.reference[0], scale.window[1] - scale.window[0], scale.steepest}) {
+    if (!(extent > 0 && std::isfinite(extent))) fail("the model's intensity scale is invalid");
+  }
+  sclpp::validate(classifier, classes.size(), math::VOXEL_FEATURES);
+}
+
+VolumeModel train_volume(const Device& device, std::span<const LabelledScan> scans,
+                         const VolumeTrainOptions& options, const Progress& progress) {
+  const ScanSet set(scans, options, device.threads());
+  const std::uint64_t seed = options.classifier.seed;
+  return set.train(device, stratified_sample(set.voxel_classes(), set.sample(), seed), seed, progress);
+}
+
+Evaluation evaluate_volume(const Device& device, std::span<const LabelledScan> scans,
+                           const Protocol& protocol, const VolumeTrainOptions& options,
+                           ecoc::Decoding decoding, const Progress& progress) {
+  const ScanSet set(scans, options, device.threads());
+  const auto learner = [&](const Split& split, std::span<std::uint8_t> predicted, const Progress& round) {
+    const VolumeModel model = set.train(device, split.train, split.seed, round);
+    for (std::size_t scan = 0; scan < scans.size(); ++scan) {
+      const std::size_t start = set.starts()[scan];
+      const auto scored = split.scored.subspan(start, set.starts()[scan + 1] - start);
+      if (std::ranges::find(scored, 1) == scored.end()) continue;
+      const LabelVolume labels =
+          classify_volume(device, set.scans()[scan], model, {options.intensity, decoding});
+      std::copy_n(labels.indices.get(), scored.size(), &predicted[start]);
+    }
+  };
+  return run_rounds({set.classes(), set.voxel_classes(), set.starts(), set.sample(), options.classifier.seed},
+                    protocol, learner, progress);
+}
+
+}  // namespace sclpp

@@ -1,0 +1,50 @@
+#include "sclpp/array.hpp"
+
+#include "backend.hpp"
+#include "sclpp/error.hpp"
+#include "sclpp/host_memory.hpp"
+
+namespace sclpp {
+
+RawArray::RawArray(const Device& device, std::size_t bytes)
+    : memory_(std::make_shared<const Memory>(Memory{device, device.backend().allocate(bytes)})),
+      bytes_(bytes) {}
+
+RawArray RawArray::mirror(const Device& device, std::shared_ptr<const void> host, std::size_t bytes) {
+  if (device.backend().launcher() != nullptr) {
+    RawArray copy(device, bytes);
+    copy.write_bytes(0, host.get(), bytes);
+    return copy;
+  }
+  RawArray shared;
+  shared.memory_ =
+      std::make_shared<const Memory>(Memory{device, std::const_pointer_cast<void>(std::move(host))});
+  shared.bytes_ = bytes;
+  return shared;
+}
+
+void RawArray::check_range(std::size_t offset, std::size_t bytes) const {
+  if (offset > bytes_ || bytes > bytes_ - offset) {
+    fail("{} bytes at offset {} do not fit in an array of {} bytes", bytes, offset, bytes_);
+  }
+}
+
+void RawArray::write_bytes(std::size_t offset, const void* host, std::size_t bytes) const {
+  check_range(offset, bytes);
+  if (bytes > 0) memory_->device.backend().write(handle(), offset, host, bytes);
+}
+
+void RawArray::read_bytes(std::size_t offset, void* host, std::size_t bytes) const {
+  check_range(offset, bytes);
+  if (bytes > 0) memory_->device.backend().read(handle(), offset, host, bytes);
+}
+
+std::shared_ptr<const void> RawArray::on_host() const {
+  if (!memory_) return nullptr;
+  if (memory_->device.backend().launcher() == nullptr) return {memory_, handle()};
+  const auto copy = allocate_host_bytes(bytes_);
+  read_bytes(0, copy.get(), bytes_);
+  return copy;
+}
+
+}  // namespace sclpp

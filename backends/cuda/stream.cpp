@@ -1,0 +1,65 @@
+#include "cuda/stream.hpp"
+
+namespace sclpp::cuda {
+
+Stream::Stream(int device) {
+  const CurrentDevice current(device);
+  check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "start the CUDA device");
+}
+
+Stream::~Stream() {
+  for (cudaEvent_t event : slot_done_) cudaEventDestroy(event);
+  cudaStreamDestroy(stream_);
+}
+
+void Stream::upload(const void* host, void* target, std::size_t offset, std::size_t bytes) const {
+  check(cudaMemcpyAsync(static_cast<char*>(target) + offset, host, bytes, cudaMemcpyHostToDevice, stream_),
+        "copy to the device");
+}
+
+void Stream::download(void* host, void* target, std::size_t offset, std::size_t bytes) const {
+  check(cudaMemcpyAsync(host, static_cast<char*>(target) + offset, bytes, cudaMemcpyDeviceToHost, stream_),
+        "copy from the device");
+}
+
+void Stream::finish() const {
+  check(cudaStreamSynchronize(stream_), "finish the device's work");
+}
+
+void* Stream::allocate_pinned(std::size_t bytes) {
+  void* pinned = nullptr;
+  if (cudaMallocHost(&pinned, bytes) == cudaSuccess) return pinned;
+  cudaGetLastError();
+  return nullptr;
+}
+
+void Stream::free_pinned(void* pinned) noexcept {
+  cudaFreeHost(pinned);
+}
+
+void Stream::start_upload(std::size_t slot, const void* pinned, void* target, std::size_t offset,
+                          std::size_t bytes) {
+  upload(pinned, target, offset, bytes);
+  mark(slot);
+}
+
+void Stream::start_download(std::size_t slot, void* pinned, void* target, std::size_t offset,
+                            std::size_t bytes) {
+  download(pinned, target, offset, bytes);
+  mark(slot);
+}
+
+void Stream::wait(std::size_t slot) {
+  check(cudaEventSynchronize(slot_done_[slot]), "finish a copy");
+}
+
+void Stream::mark(std::size_t slot) {
+  while (slot_done_.size() <= slot) {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
+    slot_done_.push_back(event);
+  }
+  check(cudaEventRecord(slot_done_[slot], stream_), "record an event");
+}
+
+}  // namespace sclpp::cuda

@@ -1,0 +1,113 @@
+#include "sclpp/device.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <optional>
+
+#include "backend.hpp"
+#include "sclpp/error.hpp"
+#include "sclpp/parallel.hpp"
+
+namespace sclpp {
+namespace {
+
+struct ApiEntry {
+  std::string_view name;
+  decltype(&openmp::describe) describe;
+  decltype(&openmp::open) open;
+};
+
+constexpr std::array<ApiEntry, 3> apis{{{"cpu", openmp::describe, openmp::open},
+                                        {"opencl", opencl::describe, opencl::open},
+                                        {"cuda", cuda::describe, cuda::open}}};
+
+constexpr double gpu_start_seconds = 0.6;
+
+const ApiEntry& entry_of(Api api) {
+  return apis[static_cast<std::size_t>(api)];
+}
+
+struct DeviceName {
+  const ApiEntry* api;
+  std::size_t index;
+};
+
+std::optional<DeviceName> parse_name(std::string_view name) {
+  const std::size_t colon = name.find(':');
+  const auto* api = std::ranges::find(apis, name.substr(0, colon), &ApiEntry::name);
+  if (api == apis.end()) return std::nullopt;
+  DeviceName parsed{api, 0};
+  if (colon == std::string_view::npos) return parsed;
+  const char* end = name.data() + name.size();
+  const auto result = std::from_chars(name.data() + colon + 1, end, parsed.index);
+  return result.ec == std::errc{} && result.ptr == end ? std::optional(parsed) : std::nullopt;
+}
+
+}  // namespace
+
+std::string DeviceDescription::id() const {
+  const std::string_view prefix = entry_of(api).name;
+  return api == Api::cpu || name.empty() ? std::string(prefix) : fmt::format("{}:{}", prefix, index);
+}
+
+DeviceDescription missing_api(Api api, std::string problem) {
+  DeviceDescription description;
+  description.api = api;
+  description.problem = std::move(problem);
+  return description;
+}
+
+MemoryLimits Backend::limits() {
+  MemoryLimits limits = free_memory();
+  if (options_.memory_limit > 0) limits.total = std::min(limits.total, options_.memory_limit);
+  limits.largest_array = std::min(limits.largest_array, limits.total);
+  return limits;
+}
+
+std::vector<DeviceDescription> list_devices() {
+  std::vector<DeviceDescription> all;
+  for (const ApiEntry& api : apis) std::ranges::copy(api.describe(), std::back_inserter(all));
+  return all;
+}
+
+bool Device::is_valid_name(std::string_view name) {
+  return parse_name(name).has_value();
+}
+
+Device Device::open(std::string_view name, const DeviceOptions& options) {
+  const auto parsed = parse_name(name);
+  if (!parsed) fail("'{}' is not a device; use cpu, opencl[:N] or cuda[:N]", name);
+  const auto devices = parsed->api->describe();
+  const DeviceDescription& device = devices[std::min(parsed->index, devices.size() - 1)];
+  if (parsed->index >= devices.size() && !device.name.empty()) {
+    fail("there is no device {}; the last one is {}", name, device.id());
+  }
+  if (!device.problem.empty()) fail("cannot use {}: {}", name, device.problem);
+  return Device(parsed->api->open(device, options));
+}
+
+Device Device::best_for(const JobCost& job, const DeviceOptions& options) {
+  if (job.cpu_core_seconds / thread_count(options.threads) > gpu_start_seconds + job.gpu_seconds) {
+    for (const Api api : {Api::cuda, Api::opencl}) {
+      for (const DeviceDescription& device : entry_of(api).describe()) {
+        if (device.is_gpu && device.problem.empty()) return Device(entry_of(api).open(device, options));
+      }
+    }
+  }
+  return open("cpu", options);
+}
+
+const DeviceDescription& Device::description() const {
+  return backend_->description();
+}
+
+int Device::threads() const {
+  return thread_count(backend_->options().threads);
+}
+
+void Device::finish() const {
+  backend_->finish();
+}
+
+}  // namespace sclpp

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+
+#include "math/ray_cast.h"
+#include "sclpp/array.hpp"
+
+namespace sclpp::passes {
+
+/// Returns the camera's picture of `labels`. `materials` has 256 entries, of which NO_LABEL is hidden.
+Array<std::uint32_t> ray_cast(const Device& device, const RawArray& labels,
+                              const Array<math::Material>& materials, const math::RayCamera& camera);
+
+}  // namespace sclpp::passes

@@ -1,0 +1,58 @@
+#include "backend.hpp"
+
+#include <hwy/targets.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <limits>
+
+#include "sclpp/error.hpp"
+#include "sclpp/host_memory.hpp"
+#include "sclpp/parallel.hpp"
+
+namespace sclpp::openmp {
+namespace {
+
+class OpenMpBackend final : public Backend {
+ public:
+  using Backend::Backend;
+
+  std::shared_ptr<void> allocate(std::size_t bytes) override { return allocate_host_bytes(bytes); }
+
+  void write(void* memory, std::size_t offset, const void* host, std::size_t bytes) override {
+    copy(static_cast<char*>(memory) + offset, static_cast<const char*>(host), bytes);
+  }
+  void read(void* memory, std::size_t offset, void* host, std::size_t bytes) override {
+    copy(static_cast<char*>(host), static_cast<const char*>(memory) + offset, bytes);
+  }
+  void finish() override {}
+  gpu::Launcher* launcher() override { return nullptr; }
+
+ private:
+  MemoryLimits free_memory() override {
+    return {std::numeric_limits<std::size_t>::max(), std::numeric_limits<std::size_t>::max()};
+  }
+
+  void copy(char* to, const char* from, std::size_t bytes) {
+    parallel_blocks(
+        bytes, std::size_t{2} << 20, options().threads,
+        [&](std::size_t begin, std::size_t end, int) { std::memcpy(to + begin, from + begin, end - begin); });
+  }
+};
+
+}  // namespace
+
+std::vector<DeviceDescription> describe() {
+  DeviceDescription cpu;
+  cpu.name = fmt::format("{} cores", thread_count(0));
+  cpu.details = fmt::format("OpenMP, {}", hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()));
+  cpu.memory =
+      static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  return {cpu};
+}
+
+std::shared_ptr<Backend> open(const DeviceDescription& device, const DeviceOptions& options) {
+  return std::make_shared<OpenMpBackend>(device, options);
+}
+
+}  // namespace sclpp::openmp
