@@ -1,3 +1,4 @@
+find_package(nlohmann_json CONFIG REQUIRED)
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
 
@@ -24,9 +25,11 @@ sclpp_library(io
   csv.cpp output_file.cpp picture_file.cpp scan_list.cpp
   bytes/gzip_writer.cpp bytes/inflater.cpp bytes/input_file.cpp bytes/npy_header.cpp bytes/text.cpp
   dicom/dicom_reader.cpp dicom/isolation.cpp dicom/slice.cpp dicom/stack.cpp
+  model/class_file.cpp model/container.cpp model/model_file.cpp
   volume/geometry.cpp volume/metaimage_reader.cpp volume/nifti_reader.cpp volume/nifti_writer.cpp
   volume/npy_reader.cpp volume/nrrd_reader.cpp volume/nrrd_writer.cpp volume/stored_values.cpp
   volume/volume_input.cpp volume/volume_output.cpp)
 target_include_directories(sclpp_io PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sclpp_io PUBLIC sclpp::algorithms
-  PRIVATE imported::csv imported::gdcm imported::isal imported::nifti imported::nrrd PNG::PNG ZLIB::ZLIB)
+  PRIVATE imported::csv imported::gdcm imported::isal imported::nifti imported::nrrd
+          nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB)

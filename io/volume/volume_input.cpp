@@ -90,6 +90,15 @@ ArrayFile read_array(const fs::path& path, const ReadOptions& options) {
   });
 }
 
+bool has_volume_header(const fs::path& path) {
+  const auto ends_name = [&](std::string_view extension) { return has_extension(path, extension); };
+  if (ends_name(".img")) return false;
+  return fs::is_directory(path) || ends_name(".dcm") ||
+         std::ranges::any_of(readers, [&](const Reader& reader) {
+           return std::ranges::any_of(split(reader.extensions, " "), ends_name);
+         });
+}
+
 Volume read_volume(const fs::path& path, const ReadOptions& options) {
   const ArrayFile array = read_array(path, options);
   const Shape shape = naming_file(path, [&] { return volume_shape(array); });

@@ -46,6 +46,9 @@ ArrayFile read_array(const std::filesystem::path& path, const ReadOptions& optio
 /// As read_array(), for one value a voxel on at most three axes. A single slice gets depth 1.
 Volume read_volume(const std::filesystem::path& path, const ReadOptions& options = {});
 
+/// Whether the name is that of a folder, or of a format that starts with a header, so not of raw voxels.
+bool has_volume_header(const std::filesystem::path& path);
+
 /// Writes .nii, .nii.gz or .nrrd. The bytes do not depend on `threads`. A failure leaves `path` as it was.
 void write_volume(const std::filesystem::path& path, const Volume& volume, int threads = 0);
 

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "command.hpp"
+
+namespace sclpp::cli {
+
+void add_devices(Command program);
+void add_info(Command program);
+void add_score(Command program);
+void add_bench(Command program);
+
+void add_volume_training(Command volume);
+void add_volume_labelling(Command volume);
+void add_volume_phantom(Command volume);
+
+}  // namespace sclpp::cli

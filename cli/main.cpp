@@ -1,0 +1,40 @@
+#include <fmt/core.h>
+
+#include "commands.hpp"
+#include "job.hpp"
+
+namespace {
+
+using namespace sclpp::cli;
+
+void add_commands(Command program) {
+  add_devices(program);
+  add_info(program);
+  const Command volume = program.family("volume", "Label the voxels of CT and MRI scans");
+  add_volume_training(volume);
+  add_volume_labelling(volume);
+  add_volume_phantom(volume);
+  add_score(program);
+  add_bench(program);
+}
+
+}  // namespace
+
+int main(int count, char** words) {  // NOLINT(bugprone-exception-escape): only if an error cannot be printed
+  const auto complain = [&](std::string_view message, std::string_view advice, int status) {
+    fmt::print(stderr, "sclpp: {}\n{}", message, advice);
+    if (std::find(words, words + count, std::string_view("--json")) != words + count)
+      print_json({{"error", message}});
+    return status;
+  };
+  try {
+    run_program(count, words, add_commands);
+    return std::fflush(stdout) == 0 ? 0 : complain("cannot write to standard output", "", 1);
+  } catch (const UsageError& error) {
+    return complain(error.what(), "Run with --help for the options.\n", 2);
+  } catch (const std::bad_alloc&) {
+    return complain("not enough memory", "", 1);
+  } catch (const std::exception& error) {
+    return complain(error.what(), "", 1);
+  }
+}

@@ -1,0 +1,112 @@
+#include "model_report.hpp"
+
+#include <fmt/format.h>
+
+#include "sclpp/io/class_file.hpp"
+
+namespace sclpp::cli {
+namespace {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+Json or_null(const std::optional<double>& value) {
+  return value ? Json(*value) : Json();
+}
+
+std::string to_text(const Spread& spread) {
+  if (!spread.mean) return "-";
+  return spread.deviation ? fmt::format("{:.4f} ± {:.4f}", *spread.mean, *spread.deviation)
+                          : fmt::format("{:.4f}", *spread.mean);
+}
+
+/// Records the measure and returns it as text.
+std::string put(Json& object, const std::string& key, const Spread& spread) {
+  object[key] = or_null(spread.mean);
+  if (spread.deviation) object[key + "_sd"] = *spread.deviation;
+  return to_text(spread);
+}
+
+void add_classes(Report& report, const Evaluation& evaluation, const Confusion& pooled) {
+  Rows rows{{"class", "count", "recall", "specificity", "Dice"}};
+  report.json["classes"] = Json::array();
+  for (std::size_t index = 0; index < evaluation.classes.size(); ++index) {
+    const ClassInfo& info = evaluation.classes[index];
+    Json entry{{"id", info.id}, {"name", info.name}, {"count", pooled.true_count(index)}};
+    rows.push_back({title_of(info), std::to_string(pooled.true_count(index)),
+                    put(entry, "recall", evaluation.spread(&Confusion::recall, index)),
+                    put(entry, "specificity", evaluation.spread(&Confusion::specificity, index)),
+                    put(entry, "dice", evaluation.spread(&Confusion::dice, index))});
+    entry["sensitivity"] = entry["recall"];
+    report.json["classes"].push_back(entry);
+  }
+  report.text += "\n" + format_table(rows, 1);
+}
+
+void add_confusion(Report& report, const Evaluation& evaluation, const Confusion& pooled) {
+  Rows rows{{"true \\ predicted"}};
+  for (std::size_t truth = 0; truth < pooled.classes(); ++truth) {
+    rows[0].push_back(evaluation.classes[truth].name);
+    rows.push_back({evaluation.classes[truth].name});
+    for (std::size_t predicted = 0; predicted < pooled.classes(); ++predicted) {
+      report.json["confusion"][truth][predicted] = pooled.count(truth, predicted);
+      rows.back().push_back(std::to_string(pooled.count(truth, predicted)));
+    }
+  }
+  constexpr std::size_t widest_readable = 32;
+  if (pooled.classes() <= widest_readable) report.text += "\n" + format_table(rows, 1);
+}
+
+void add_rounds(Report& report, const Evaluation& evaluation) {
+  Rows rows{{"round", "trained on", "scored", "accuracy", "balanced"}};
+  for (const Evaluation::Round& round : evaluation.rounds) {
+    const Confusion& confusion = round.confusion;
+    Json entry{{"name", round.name}, {"trained_on", round.trained_on}, {"scored", confusion.total()}};
+    rows.push_back({round.name, std::to_string(round.trained_on), std::to_string(confusion.total()),
+                    put(entry, "accuracy", {confusion.accuracy(), {}}),
+                    put(entry, "balanced_accuracy", {confusion.balanced_accuracy(), {}})});
+    for (std::size_t index = 0; index < confusion.classes(); ++index)
+      entry["dice"].push_back(or_null(confusion.dice(index)));
+    report.json["rounds"].push_back(entry);
+  }
+  report.text += "\n" + format_table(rows, 1);
+}
+
+}  // namespace
+
+Json to_json(const ClassInfo& info) {
+  return {{"id", info.id}, {"name", info.name}, {"colour", io::to_hex(info.colour)}};
+}
+
+std::string title_of(const ClassInfo& info) {
+  return info.name == std::to_string(info.id) ? info.name : fmt::format("{} {}", info.id, info.name);
+}
+
+Report describe_model(const VolumeModel& model) {
+  const std::string_view method = method_names[model.classifier.index()];
+  const std::string_view intensity = intensity_names[static_cast<std::size_t>(model.scale.intensity)];
+  Report report{{{"kind", "volume"}, {"method", method}, {"intensity", intensity}}, {}};
+  std::vector<std::string> titles;
+  for (const ClassInfo& info : model.classes) {
+    report.json["classes"].push_back(to_json(info));
+    titles.push_back(title_of(info));
+  }
+  report.text = fmt::format("model: {} for volumes, intensity {}\nclasses: {}\n", method, intensity,
+                            fmt::join(titles, ", "));
+  return report;
+}
+
+Report describe_evaluation(const Evaluation& evaluation) {
+  Report report;
+  report.text = format_table(
+      {{"accuracy", put(report.json, "accuracy", evaluation.spread(&Confusion::accuracy))},
+       {"balanced accuracy",
+        put(report.json, "balanced_accuracy", evaluation.spread(&Confusion::balanced_accuracy))}},
+      2);
+  const Confusion pooled = evaluation.pooled();
+  add_classes(report, evaluation, pooled);
+  add_confusion(report, evaluation, pooled);
+  if (evaluation.rounds.front().trained_on > 0) add_rounds(report, evaluation);
+  return report;
+}
+
+}  // namespace sclpp::cli

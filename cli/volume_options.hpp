@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "job.hpp"
+#include "sclpp/io/volume_file.hpp"
+
+namespace sclpp::cli {
+
+/// Reads "512x512x100" or "512,512,100". Throws UsageError unless there are `count` numbers above 0.
+template <class T>
+std::vector<T> parse_extents(const std::string& text, std::size_t count);
+
+/// The options that describe a file without a header, and the reading that uses them.
+class VolumeReader {
+ public:
+  void add_options(Command& command);
+
+  [[nodiscard]] io::ArrayFile array(const Path& path, int threads) const;
+  [[nodiscard]] Volume scan(const Path& path, int threads) const;
+  [[nodiscard]] LabelVolume labels(const Path& path, int threads) const;
+
+ private:
+  /// A file with the extension of a format that has a header is read by that header.
+  [[nodiscard]] io::ReadOptions options_for(const Path& path, int threads) const;
+
+  io::ReadOptions options_;
+  std::optional<ElementType> label_type_;
+};
+
+}  // namespace sclpp::cli

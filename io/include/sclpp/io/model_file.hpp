@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+
+#include "sclpp/volume_model.hpp"
+
+namespace sclpp::io {
+
+/// Equal models give equal bytes. A failure leaves `path` as it was.
+void write_model(const std::filesystem::path& path, const VolumeModel& model);
+
+/// Throws, naming the cause, if the file is no model, is cut off or damaged, or comes from a later format.
+VolumeModel read_volume_model(const std::filesystem::path& path);
+
+/// Whether the file starts as a model does.
+bool is_model_file(const std::filesystem::path& path);
+
+}  // namespace sclpp::io

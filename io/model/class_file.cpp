@@ -1,0 +1,122 @@
+#include "sclpp/io/class_file.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cstring>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "sclpp/error.hpp"
+
+namespace sclpp::io {
+namespace {
+
+using nlohmann::json;
+
+/// Calls `read(entry, number)` for each entry of the list `key`, and puts the file and the entry in any
+/// error.
+template <class Read>
+void read_entries(const std::filesystem::path& path, const char* key, const std::set<std::string>& known,
+                  Read read) {
+  std::ifstream file(path);
+  if (!file) fail("{}: {}", path.string(), std::strerror(errno));
+  std::string place = path.string();
+  try {
+    const json root = json::parse(file, nullptr, true, true);
+    const json& entries = root.is_object() && root.contains(key) ? root[key] : root;
+    if (!entries.is_array() || entries.empty()) fail("a list named \"{}\" is needed", key);
+    for (std::size_t index = 0; index < entries.size(); ++index) {
+      place = fmt::format("{}, entry {}", path.string(), index + 1);
+      if (!entries[index].is_object()) fail("an object is needed, not {}", entries[index].dump());
+      for (const auto& item : entries[index].items()) {
+        if (!known.contains(item.key()))
+          fail("\"{}\" is unknown; the keys are {}", item.key(), fmt::join(known, ", "));
+      }
+      read(entries[index], index + 1);
+    }
+  } catch (const json::exception& error) {
+    fail("{}: {}", place, std::strchr(error.what(), ' ') + 1);
+  } catch (const std::runtime_error& error) {
+    fail("{}: {}", place, error.what());
+  }
+}
+
+std::int64_t whole_number(const json& value, const char* what) {
+  if (!value.is_number() || value != json(value.get<std::int64_t>())) {
+    fail("{} must be a whole number, not {}", what, value.dump());
+  }
+  return value.get<std::int64_t>();
+}
+
+double number(const json& entry, const char* key, double otherwise) {
+  if (!entry.contains(key)) return otherwise;
+  if (!entry[key].is_number()) fail("\"{}\" must be a number, not {}", key, entry[key].dump());
+  return entry[key];
+}
+
+Colour to_colour(const json& value) {
+  const auto is_byte = [](const json& part) { return part.is_number_unsigned() && part <= 255; };
+  if (value.is_array() && value.size() == 3 && std::all_of(value.begin(), value.end(), is_byte)) {
+    return {value[0], value[1], value[2]};
+  }
+  const std::string text = value.is_string() ? value.get<std::string>() : "";
+  unsigned rgb = 0;
+  if (text.size() != 7 || text[0] != '#' || std::from_chars(&text[1], &text[7], rgb, 16).ptr != &text[7]) {
+    fail("a colour is \"#rrggbb\" or three whole numbers from 0 to 255, not {}", value.dump());
+  }
+  return {static_cast<std::uint8_t>(rgb >> 16), static_cast<std::uint8_t>(rgb >> 8),
+          static_cast<std::uint8_t>(rgb)};
+}
+
+void read_looks(const json& entry, ClassInfo& info) {
+  info.name = entry.value("name", info.name);
+  for (const char* key : {"color", "colour"}) {
+    if (entry.contains(key)) info.colour = to_colour(entry[key]);
+  }
+}
+
+}  // namespace
+
+void read_class_names(const std::filesystem::path& path, std::span<ClassInfo> classes) {
+  std::set<std::int64_t> seen;
+  std::set<std::string> names;
+  read_entries(path, "classes", {"id", "name", "colour", "color"}, [&](const json& entry, std::size_t) {
+    ClassInfo unused{whole_number(entry.at("id"), "\"id\""), {}, {}};
+    if (!seen.insert(unused.id).second) fail("id {} appears twice", unused.id);
+    const auto found = std::ranges::find(classes, unused.id, &ClassInfo::id);
+    read_looks(entry, found != classes.end() ? *found : unused);
+    if (found != classes.end() && !names.insert(found->name).second)
+      fail("the name '{}' appears twice", found->name);
+  });
+}
+
+Selection read_class_map(const std::filesystem::path& path, std::span<const ClassInfo> classes) {
+  Selection selection;
+  const std::set<std::string> keys{"classes", "id", "name", "colour", "color", "opacity", "importance"};
+  read_entries(path, "groups", keys, [&](const json& entry, std::size_t position) {
+    ClassGroup& group = selection.emplace_back();
+    std::vector<std::string> names;
+    for (const json& member : entry.at("classes")) {
+      const ClassInfo& info =
+          find_class(classes, member.is_string() ? member.get<std::string>()
+                                                 : std::to_string(whole_number(member, "a class")));
+      if (group.classes.empty()) group.label.colour = info.colour;
+      group.classes.push_back(info.id);
+      names.push_back(info.name);
+    }
+    group.label.id = whole_number(entry.value("id", json(position)), "\"id\"");
+    group.label.name = fmt::to_string(fmt::join(names, " + "));
+    read_looks(entry, group.label);
+    group.opacity = number(entry, "opacity", group.opacity);
+    group.importance = number(entry, "importance", group.importance);
+  });
+  return selection;
+}
+
+std::string to_hex(Colour colour) {
+  return fmt::format("#{:02x}{:02x}{:02x}", colour.red, colour.green, colour.blue);
+}
+
+}  // namespace sclpp::io

@@ -1,0 +1,116 @@
+#include "sclpp/io/model_file.hpp"
+
+#include "model/container.hpp"
+
+namespace sclpp::io {
+namespace {
+
+using nlohmann::json;
+
+template <class Enum, std::size_t N>
+Enum named(const std::array<std::string_view, N>& names, const std::string& name) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) fail("the model uses '{}', which needs a newer sclpp", name);
+  return static_cast<Enum>(found - names.begin());
+}
+
+json describe(const std::vector<ClassInfo>& classes) {
+  json list = json::array();
+  for (const ClassInfo& info : classes) {
+    list.push_back({{"id", info.id},
+                    {"name", info.name},
+                    {"colour", {info.colour.red, info.colour.green, info.colour.blue}}});
+  }
+  return list;
+}
+
+std::vector<ClassInfo> read_classes(const json& list) {
+  std::vector<ClassInfo> classes;
+  for (const json& entry : list) {
+    const json& colour = entry.at("colour");
+    classes.push_back({entry.at("id"), entry.at("name"), {colour.at(0), colour.at(1), colour.at(2)}});
+  }
+  return classes;
+}
+
+json describe(const ecoc::Model& model, ContainerWriter& writer) {
+  static_assert(sizeof(ecoc::Stump) == 12);
+  json duels = json::array();
+  for (const ecoc::Duel& duel : model.duels) {
+    duels.push_back({{"stumps", writer.add(duel.stumps)},
+                     {"bias", duel.bias},
+                     {"recalls", {duel.lower_recall, duel.upper_recall}}});
+  }
+  return {{"duels", duels}};
+}
+
+ecoc::Model read_ecoc(const json& entry, const ContainerReader& reader) {
+  ecoc::Model model{entry.at("classes"), entry.at("features"), {}};
+  for (const json& duel : entry.at("duels")) {
+    model.duels.push_back({reader.array<ecoc::Stump>(duel.at("stumps")), duel.at("bias"),
+                           duel.at("recalls").at(0), duel.at("recalls").at(1)});
+  }
+  return model;
+}
+
+json describe(const Classifier& classifier, ContainerWriter& writer) {
+  return std::visit(
+      [&](const auto& model) {
+        json entry = describe(model, writer);
+        entry["method"] = method_names[classifier.index()];
+        entry["classes"] = model.classes;
+        entry["features"] = model.features;
+        return entry;
+      },
+      classifier);
+}
+
+Classifier read_classifier(const json& entry, const ContainerReader& reader) {
+  named<Method>(method_names, entry.at("method"));
+  return read_ecoc(entry, reader);
+}
+
+/// Returns `read(description, reader)` for a model of this kind, and puts the file's name in any error.
+template <class Read>
+auto read_model(const std::filesystem::path& path, std::string_view kind, Read read) {
+  try {
+    const ContainerReader reader(path);
+    const std::string found = reader.description().at("kind");
+    if (found != kind) fail("this model is for a {}, not a {}", found, kind);
+    auto model = read(reader.description(), reader);
+    model.validate();
+    return model;
+  } catch (const json::exception& error) {
+    fail("{}: the model is damaged: {}", path.string(), error.what());
+  } catch (const Error& error) {
+    fail("{}: {}", path.string(), error.what());
+  }
+}
+
+}  // namespace
+
+void write_model(const std::filesystem::path& path, const VolumeModel& model) {
+  model.validate();
+  ContainerWriter writer;
+  const FeatureScale& scale = model.scale;
+  writer.write(path, {{"kind", "volume"},
+                      {"classes", describe(model.classes)},
+                      {"intensity", intensity_names[static_cast<std::size_t>(scale.intensity)]},
+                      {"reference", scale.reference},
+                      {"window", scale.window},
+                      {"steepest", scale.steepest},
+                      {"classifier", describe(model.classifier, writer)}});
+}
+
+VolumeModel read_volume_model(const std::filesystem::path& path) {
+  return read_model(path, "volume", [](const json& root, const ContainerReader& reader) {
+    VolumeModel model;
+    model.classes = read_classes(root.at("classes"));
+    model.scale = {named<Intensity>(intensity_names, root.at("intensity")), root.at("reference"),
+                   root.at("window"), root.at("steepest")};
+    model.classifier = read_classifier(root.at("classifier"), reader);
+    return model;
+  });
+}
+
+}  // namespace sclpp::io
