@@ -24,3 +24,5 @@ endfunction()
 
 add_subdirectory(core)
 add_subdirectory(io)
+add_subdirectory(algorithms)
+add_subdirectory(cli)

@@ -118,10 +118,15 @@ TEST_CASE("child that builds" * doctest::skip()) {
   CHECK(answer_of(Program(sclpp::Context(), answer_source("42"))) == 42);
 }
 
+TEST_CASE("child that finds the entry" * doctest::skip()) {
+  check_cached(Program(sclpp::Context(), answer_source("42")), 42);
+}
+
+// Some ICD loaders edit OCL_ICD_FILENAMES in place, so a child may not see this process's device.
 TEST_CASE_FIXTURE(EmptyCache, "eight processes start on one empty cache") {
   CHECK(test::run_in_processes("child that builds", 8) == 8);
   CHECK(entries().size() == 1);
-  check_cached(Program(context, source), 42);
+  CHECK(test::run_in_processes("child that finds the entry", 1) == 1);
 }
 
 TEST_CASE("the folder comes from the environment") {

@@ -1,0 +1,26 @@
+find_package(hwy CONFIG REQUIRED)
+
+sclpp_test_program(test_algorithms
+  evaluation_test.cpp
+  fixtures.cpp
+  labelling_test.cpp
+  reference.cpp
+  render_test.cpp
+  samples_test.cpp
+  training_test.cpp)
+target_include_directories(test_algorithms PRIVATE ${PROJECT_SOURCE_DIR}/algorithms)
+target_link_libraries(test_algorithms PRIVATE sclpp::io hwy::hwy)
+
+sclpp_test(algorithms.host test_algorithms host)
+sclpp_test(algorithms.samples test_algorithms samples)
+foreach(device cpu opencl cuda)
+  sclpp_test(algorithms.${device} test_algorithms device SCLPP_TEST_DEVICE=${device})
+  sclpp_test(algorithms.${device}.large test_algorithms large SCLPP_TEST_DEVICE=${device})
+  set_tests_properties(algorithms.${device}.large PROPERTIES RESOURCE_LOCK memory)
+endforeach()
+foreach(device opencl cuda)
+  sclpp_test(algorithms.${device}.samples test_algorithms device-samples SCLPP_TEST_DEVICE=${device})
+endforeach()
+# PoCL can stand in for a device with tiny work groups.
+sclpp_test(algorithms.opencl.groups_of_1 test_algorithms device SCLPP_TEST_DEVICE=opencl POCL_MAX_WORK_GROUP_SIZE=1)
+sclpp_test(algorithms.opencl.groups_of_16 test_algorithms device SCLPP_TEST_DEVICE=opencl POCL_MAX_WORK_GROUP_SIZE=16)

@@ -1,0 +1,9 @@
+find_package(nlohmann_json CONFIG REQUIRED)
+
+sclpp_test_program(test_cli program.cpp volume_test.cpp)
+target_compile_options(test_cli PRIVATE -O0)
+target_compile_definitions(test_cli PRIVATE
+  SCLPP_PROGRAM="$<TARGET_FILE:sclpp>" SCLPP_STORED_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/stored_models")
+target_link_libraries(test_cli PRIVATE nlohmann_json::nlohmann_json)
+add_dependencies(test_cli sclpp)
+sclpp_test(cli test_cli cli)
