@@ -15,6 +15,8 @@ sclpp_library(algorithms
   evaluation/rounds.cpp
   evaluation/sampling.cpp
   evaluation/statistics.cpp
+  image/image.cpp
+  image/slide.cpp
   volume/camera.cpp
   volume/compare.cpp
   volume/intensity.cpp

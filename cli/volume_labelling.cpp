@@ -4,8 +4,8 @@
 #include "commands.hpp"
 #include "model_report.hpp"
 #include "sclpp/io/class_file.hpp"
+#include "sclpp/io/image_file.hpp"
 #include "sclpp/io/model_file.hpp"
-#include "sclpp/io/picture_file.hpp"
 #include "sclpp/volume_labeller.hpp"
 #include "volume_options.hpp"
 

@@ -1,4 +1,4 @@
-#include "sclpp/io/picture_file.hpp"
+#include "sclpp/io/image_file.hpp"
 
 #include <png.h>
 

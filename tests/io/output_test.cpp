@@ -6,8 +6,8 @@
 
 #include "io/fixtures.hpp"
 #include "sclpp/host_memory.hpp"
+#include "sclpp/io/image_file.hpp"
 #include "sclpp/io/output_file.hpp"
-#include "sclpp/io/picture_file.hpp"
 
 using namespace sclpp;
 using namespace test;

@@ -1,0 +1,118 @@
+#include "sclpp/image.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "sclpp/error.hpp"
+#include "sclpp/host_memory.hpp"
+#include "sclpp/parallel.hpp"
+
+namespace sclpp {
+
+namespace {
+
+/// So that a row's samples can be counted in 32 bits, with room for a border.
+constexpr std::size_t largest_side = std::size_t{1} << 26;
+
+float unit_value(std::uint8_t value) {
+  return static_cast<float>(value) / 255;
+}
+float unit_value(std::uint16_t value) {
+  return static_cast<float>(value) / 65535;
+}
+float unit_value(float value) {
+  return value > 0 ? std::min(value, 1.0F) : 0;
+}
+
+template <class T>
+void convert_to_rgb8(const Image& image, std::uint8_t* rgb, int threads) {
+  parallel_for(image.height, threads, [&](std::size_t y, int) {
+    const T* pixel = image.row<T>(y);
+    std::uint8_t* out = rgb + y * image.width * 3;
+    for (std::size_t x = 0; x < image.width; ++x, pixel += image.channels) {
+      const float alpha = image.channels == 4 ? unit_value(pixel[3]) : 1;
+      for (std::size_t channel = 0; channel < 3; ++channel) {
+        const float value = unit_value(pixel[image.channels == 1 ? 0 : channel]);
+        // NOLINTNEXTLINE(bugprone-incorrect-roundings): the value is never negative
+        *out++ = static_cast<std::uint8_t>((value * alpha + (1 - alpha)) * 255 + 0.5F);
+      }
+    }
+  });
+}
+
+const ImageLayout& validated(const ImageLayout& layout) {
+  layout.validate();
+  return layout;
+}
+
+}  // namespace
+
+void ImageLayout::validate() const {
+  if (width == 0 || height == 0 || width > largest_side || height > largest_side) {
+    fail("an image has 1 to {} pixels a side, not {}x{}", largest_side, width, height);
+  }
+  if (channels != 1 && channels != 3 && channels != 4) {
+    fail("an image has 1, 3 or 4 channels, not {}", channels);
+  }
+  if (type != ElementType::u8 && type != ElementType::u16 && size_of(type) != 4) {
+    fail("an image cannot hold {} values", name_of(type));
+  }
+  if (stride < row_bytes() || stride % size_of(type) != 0 ||
+      stride > std::numeric_limits<std::ptrdiff_t>::max() / height) {
+    fail("a stride of {} bytes does not suit rows of {} {} values", stride, width * channels, name_of(type));
+  }
+}
+
+Image Image::crop(std::size_t x, std::size_t y, std::size_t columns, std::size_t rows) const {
+  if (x > width || columns > width - x || y > height || rows > height - y) {
+    fail("{}x{} pixels at ({}, {}) do not fit in an image of {}x{}", columns, rows, x, y, width, height);
+  }
+  return {{columns, rows, channels, type, stride},
+          {pixels, row(y) + x * channels * size_of(type)},
+          microns_per_pixel};
+}
+
+DeviceImage::DeviceImage(const Device& owner, const ImageLayout& layout)
+    : DeviceImage(owner, layout, RawArray(owner, validated(layout).bytes())) {}
+
+DeviceImage::DeviceImage(Device owner, const ImageLayout& layout, RawArray memory)
+    : ImageLayout(validated(layout)), device(std::move(owner)), pixels(std::move(memory)) {
+  if (pixels.bytes() < bytes()) {
+    fail("an image of {} bytes does not fit in an array of {}", bytes(), pixels.bytes());
+  }
+}
+
+DeviceImage upload(const Device& device, const Image& image) {
+  image.validate();
+  if (!image.pixels) fail("the image has no pixels");
+  DeviceImage resident(device, image, RawArray::mirror(device, image.pixels, image.bytes()));
+  resident.microns_per_pixel = image.microns_per_pixel;
+  return resident;
+}
+
+Image download(const DeviceImage& image) {
+  return {image, image.pixels.on_host(), image.microns_per_pixel};
+}
+
+Image to_rgb8(const Image& image, int threads) {
+  image.validate();
+  if (image.type == ElementType::u8 && image.channels == 3) return image;
+  const auto layout = ImageLayout::packed(image.width, image.height, 3);
+  const auto rgb = allocate_host<std::uint8_t>(layout.bytes());
+  switch (image.type) {
+    case ElementType::u8:
+      convert_to_rgb8<std::uint8_t>(image, rgb.get(), threads);
+      break;
+    case ElementType::u16:
+      convert_to_rgb8<std::uint16_t>(image, rgb.get(), threads);
+      break;
+    case ElementType::f32:
+      convert_to_rgb8<float>(image, rgb.get(), threads);
+      break;
+    default:
+      fail("an image of {} values holds labels, not colours", name_of(image.type));
+  }
+  return {layout, rgb, image.microns_per_pixel};
+}
+
+}  // namespace sclpp
