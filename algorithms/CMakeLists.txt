@@ -2,6 +2,7 @@ find_package(Eigen3 CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 
 sclpp_library(algorithms
+  blur/blur.cpp
   classifier/classifier.cpp
   classifier/quantiles.cpp
   classifier/samples.cpp
@@ -16,6 +17,7 @@ sclpp_library(algorithms
   evaluation/sampling.cpp
   evaluation/statistics.cpp
   image/image.cpp
+  image/instances.cpp
   image/slide.cpp
   volume/camera.cpp
   volume/compare.cpp

@@ -14,12 +14,15 @@ sclpp_library(backends
   array.cpp
   device.cpp
   host_memory.cpp
+  gpu/blur.cpp
   gpu/ecoc_volume.cpp
   opencl/backend.cpp
   openmp/backend.cpp
+  openmp/blur.cpp
   openmp/ecoc_volume.cpp
   openmp/ray_cast.cpp
   openmp/voxel_span.cpp
+  passes/blur.cpp
   passes/device_volume.cpp
   passes/ecoc.cpp
   passes/ray_cast.cpp
@@ -33,6 +36,7 @@ if(SCLPP_HAS_CUDA)
   target_sources(sclpp_backends PRIVATE
     cuda/backend.cpp
     cuda/stream.cpp
+    cuda/blur.cu
     cuda/ecoc_volume.cu
     cuda/ray_cast.cu)
   # CMake 3.25 does not know nvcc's flag for C++20.

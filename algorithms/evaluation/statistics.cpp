@@ -28,6 +28,16 @@ Statistics of_block(std::span<const T> values) {
 
 }  // namespace
 
+Statistics merged(std::span<const Statistics> parts) {
+  Statistics all{0, NAN, NAN, 0};
+  for (const Statistics& part : parts) {
+    if (part.count == 0) continue;
+    all = {all.count + part.count, std::fmin(all.min, part.min), std::fmax(all.max, part.max),
+           all.sum + part.sum};
+  }
+  return all;
+}
+
 Statistics Statistics::scaled(double slope, double intercept) const {
   return {count, (slope < 0 ? max : min) * slope + intercept, (slope < 0 ? min : max) * slope + intercept,
           sum * slope + intercept * static_cast<double>(count)};
@@ -41,13 +51,7 @@ Statistics statistics_of(const void* values, ElementType type, std::size_t count
       parts[begin / block] = of_block(std::span(static_cast<const T*>(values) + begin, end - begin));
     });
   });
-  Statistics all{0, NAN, NAN, 0};
-  for (const Statistics& part : parts) {
-    if (part.count == 0) continue;
-    all = {all.count + part.count, std::fmin(all.min, part.min), std::fmax(all.max, part.max),
-           all.sum + part.sum};
-  }
-  return all;
+  return merged(parts);
 }
 
 }  // namespace sclpp

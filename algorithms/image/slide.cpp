@@ -143,4 +143,28 @@ Image reduce(const Slide& source, double step, std::size_t width, std::size_t he
   return reduced;
 }
 
+Statistics statistics_of(const Slide& slide, int threads, const Progress& progress) {
+  const SlideDescription& about = slide.description();
+  const auto whole_tiles = [](std::size_t tile) {
+    return tile > block_side ? block_side : block_side / tile * tile;
+  };
+  const std::size_t width = whole_tiles(about.tile_width);
+  const std::size_t height = whole_tiles(about.tile_height);
+  const std::size_t across = (about.width - 1) / width + 1;
+  std::vector<Statistics> parts(across * ((about.height - 1) / height + 1));
+  const auto memory = allocate_host<std::uint8_t>(thread_count(threads) * width * height * 3);
+  parallel_for(parts.size(), threads, [&](std::size_t index, int worker) {
+    const std::size_t x = index % across * width;
+    const std::size_t y = index / across * height;
+    const auto part =
+        ImageLayout::packed(std::min(width, about.width - x), std::min(height, about.height - y), 3);
+    std::uint8_t* rgb = memory.get() + worker * width * height * 3;
+    slide.read(static_cast<std::int64_t>(x), static_cast<std::int64_t>(y), part.width, part.height, rgb,
+               part.stride);
+    parts[index] = statistics_of(rgb, part.type, part.bytes(), 1);
+    if (worker == 0) report(progress, static_cast<double>(index) / static_cast<double>(parts.size()));
+  });
+  return merged(parts);
+}
+
 }  // namespace sclpp

@@ -23,6 +23,7 @@ struct KernelEntry {
 using KernelTable = std::vector<KernelEntry>;
 
 /// One for each .cu file.
+KernelTable blur_kernels();
 KernelTable ecoc_volume_kernels();
 KernelTable ray_cast_kernels();
 

@@ -1,6 +1,7 @@
 find_package(hwy CONFIG REQUIRED)
 
 sclpp_test_program(test_algorithms
+  blur_test.cpp
   evaluation_test.cpp
   fixtures.cpp
   labelling_test.cpp
@@ -15,6 +16,7 @@ sclpp_test(algorithms.host test_algorithms host)
 sclpp_test(algorithms.samples test_algorithms samples)
 foreach(device cpu opencl cuda)
   sclpp_test(algorithms.${device} test_algorithms device SCLPP_TEST_DEVICE=${device})
+  sclpp_test(algorithms.${device}.blur test_algorithms blur SCLPP_TEST_DEVICE=${device})
   sclpp_test(algorithms.${device}.large test_algorithms large SCLPP_TEST_DEVICE=${device})
   set_tests_properties(algorithms.${device}.large PROPERTIES RESOURCE_LOCK memory)
 endforeach()
@@ -24,3 +26,4 @@ endforeach()
 # PoCL can stand in for a device with tiny work groups.
 sclpp_test(algorithms.opencl.groups_of_1 test_algorithms device SCLPP_TEST_DEVICE=opencl POCL_MAX_WORK_GROUP_SIZE=1)
 sclpp_test(algorithms.opencl.groups_of_16 test_algorithms device SCLPP_TEST_DEVICE=opencl POCL_MAX_WORK_GROUP_SIZE=16)
+sclpp_test(algorithms.opencl.blur.groups_of_1 test_algorithms blur SCLPP_TEST_DEVICE=opencl POCL_MAX_WORK_GROUP_SIZE=1)

@@ -8,6 +8,8 @@
 
 #include "sclpp/image.hpp"
 #include "sclpp/picture.hpp"
+#include "sclpp/progress.hpp"
+#include "sclpp/statistics.hpp"
 
 namespace sclpp {
 
@@ -65,5 +67,8 @@ std::shared_ptr<const Slide> slide_of(const Image& image, int threads = 0);
 /// `source` averaged down to `width` by `height` pixels, each of which covers `step` of its pixels along both
 /// axes. `step` is at least 1. It holds a few tiles a thread.
 Image reduce(const Slide& source, double step, std::size_t width, std::size_t height, int threads = 0);
+
+/// Of all samples at full resolution. It decodes every tile once.
+Statistics statistics_of(const Slide& slide, int threads = 0, const Progress& progress = {});
 
 }  // namespace sclpp

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "sclpp/element_type.hpp"
 
@@ -16,6 +17,8 @@ struct Statistics {
   /// Those of `value * slope + intercept`.
   [[nodiscard]] Statistics scaled(double slope, double intercept) const;
 };
+
+Statistics merged(std::span<const Statistics> parts);
 
 /// The result does not depend on `threads`.
 Statistics statistics_of(const void* values, ElementType type, std::size_t count, int threads = 0);

@@ -1,0 +1,83 @@
+#include "gpu/blur.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "math/blur_shapes.h"
+
+namespace sclpp::gpu {
+namespace {
+
+std::string sample_variant(ElementType type) {
+  return type == ElementType::u8 ? "-DSample=u8" : type == ElementType::u16 ? "-DSample=u16" : "-DSample=f32";
+}
+
+bool try_binomial(Launcher& launcher, const passes::Blur& job, const RawArray& source,
+                  const RawArray& result) {
+  const math::BlurFrame& frame = job.frame;
+  if (!job.binomial || job.type != ElementType::u8 || frame.samples < math::BINOMIAL_REACH) return false;
+  constexpr std::size_t group = 128;
+  const std::uint32_t body_end =
+      ((frame.samples - math::BINOMIAL_REACH) / math::BLUR_CHUNK + 1) * math::BLUR_CHUNK;
+  const std::size_t end_items =
+      divide_up(std::size_t{frame.rows} * (frame.samples + math::BLUR_CHUNK - body_end), group) * group;
+  const std::size_t items =
+      end_items + divide_up(frame.samples, math::BLUR_CHUNK) * divide_up(frame.rows, math::BINOMIAL_ROWS);
+  if (items > std::numeric_limits<std::int32_t>::max()) return false;
+  launcher.launch_items({"blur_binomial", "blur_binomial", "-DSample=u8"}, items, 1, group, source, result,
+                        frame, body_end, static_cast<std::uint32_t>(end_items));
+  return true;
+}
+
+bool try_tiles(Launcher& launcher, const passes::Blur& job, const RawArray& source, const RawArray& result) {
+  const math::BlurFrame& frame = job.frame;
+  const std::uint32_t reach = std::max(frame.radius_down, frame.radius_across);
+  if (reach > math::TILE_LARGEST_RADIUS || (frame.fixed != 0) != (job.type == ElementType::u8) ||
+      launcher.local_memory() < sizeof(float) * math::TILE_ROWS * math::TILE_PITCH) {
+    return false;
+  }
+  // The radii that blur.cu compiles.
+  const std::uint32_t radius = reach <= 1 ? 1 : (reach + 2) / 3 * 3;
+  const std::string variant = fmt::format("{} -DRadius={}", sample_variant(job.type), radius);
+  const KernelName kernel{"blur_tile", "blur_tile", variant};
+  if (launcher.largest_group(kernel) < math::TILE_GROUP) return false;
+
+  math::TileWeights weights{};
+  std::ranges::copy(job.down, weights.down);
+  std::ranges::copy(job.across, weights.across);
+  const std::uint32_t chunks =
+      (math::TILE_SAMPLES - 2 * TILE_BORDER(radius, frame.channels)) / math::BLUR_CHUNK;
+  const auto across = static_cast<std::uint32_t>(divide_up(frame.samples, chunks * math::BLUR_CHUNK));
+  launcher.launch(kernel, {across * divide_up(frame.rows, math::TILE_ROWS), 1, math::TILE_GROUP}, source,
+                  result, frame, weights, chunks, across);
+  return true;
+}
+
+}  // namespace
+
+std::size_t blur_band_rows(std::size_t samples, std::size_t rows) {
+  // Enough to fill a large GPU, and little enough to stay in its cache.
+  constexpr std::size_t band_samples = std::size_t{4} << 20;
+  return std::clamp<std::size_t>(band_samples / samples, 1, std::min<std::size_t>(rows, 65'535));
+}
+
+void blur(const Device& device, Launcher& launcher, const passes::Blur& job, const RawArray& source,
+          const RawArray& result) {
+  if (try_binomial(launcher, job, source, result) || try_tiles(launcher, job, source, result)) return;
+  const math::BlurFrame& frame = job.frame;
+  const std::string variant = sample_variant(job.type);
+  const auto step = static_cast<std::uint32_t>(blur_band_rows(frame.samples, frame.rows));
+  const Array<float> band(device, std::size_t{step} * frame.samples);
+  const Array<float> down(device, job.down);
+  const Array<float> across(device, job.across);
+  for (std::uint32_t top = 0; top < frame.rows; top += step) {
+    const std::size_t rows = std::min(step, frame.rows - top);
+    launcher.launch_items({"blur", "blur_down", variant}, frame.samples, rows, 256, source, down, band, frame,
+                          top);
+    launcher.launch_items({"blur", "blur_across", variant}, frame.samples, rows, 256, band, across, result,
+                          frame, top);
+  }
+}
+
+}  // namespace sclpp::gpu

@@ -1,0 +1,89 @@
+// The 3x3 binomial filter on 8-bit samples, at the speed of a copy. An item filters 16 bytes of a few rows,
+// two samples to a word. The ends of the rows go to items of their own, so that the others check no border.
+#include "chunk.h"
+#include "math/blur.h"
+#include "math/blur_shapes.h"
+
+MATH_FUNCTION u64 source_row_offset(BlurFrame frame, i32 row) {
+  return clamped_index((i32)frame.first_row + row, frame.source_rows) * frame.source_stride;
+}
+
+MATH_FUNCTION u8 binomial_at(GLOBAL const u8* RESTRICT source, BlurFrame frame, u32 x, u32 y) {
+  const u32 left = x < frame.channels ? x : x - frame.channels;
+  const u32 right = x + frame.channels < frame.samples ? x + frame.channels : x;
+  u32 sum = 8;
+  UNROLL for (i32 step = -1; step <= 1; ++step) {
+    GLOBAL const u8* row = source + source_row_offset(frame, (i32)y + step);
+    sum += (row[left] + 2U * row[x] + row[right]) * (step == 0 ? 2 : 1);
+  }
+  return (u8)(sum >> 4);
+}
+
+/// Loads a chunk and the word on either side of it.
+MATH_FUNCTION void load_with_neighbours(GLOBAL const u8* RESTRICT source, u64 offset, bool aligned,
+                                        u32* words) {
+  const u32 skipped = aligned ? 0 : (u32)offset % 4;
+  GLOBAL const u32* whole = (GLOBAL const u32*)(source + offset - skipped) - 1;
+  if (aligned) {
+    const u32x4 chunk = *(GLOBAL const u32x4*)(whole + 1);
+    words[0] = whole[0];
+    words[1] = chunk.s0;
+    words[2] = chunk.s1;
+    words[3] = chunk.s2;
+    words[4] = chunk.s3;
+    words[5] = whole[5];
+  } else {
+    UNROLL for (u32 word = 0; word < 6; ++word) words[word] =
+        bytes_across(whole[word], whole[word + 1], skipped);
+  }
+}
+
+MATH_FUNCTION void binomial_chunk(GLOBAL const u8* RESTRICT source, GLOBAL u8* RESTRICT result,
+                                  BlurFrame frame, u32 x, u32 y, bool aligned) {
+  const u32 low_bytes = 0x00FF00FF;
+  u32 even[BINOMIAL_ROWS + 2][4];
+  u32 odd[BINOMIAL_ROWS + 2][4];
+  UNROLL for (i32 row = 0; row < BINOMIAL_ROWS + 2; ++row) {
+    u32 words[6];
+    load_with_neighbours(source, source_row_offset(frame, (i32)y + row - 1) + x, aligned, words);
+    UNROLL for (u32 word = 0; word < 4; ++word) {
+      const u32 centre = words[word + 1];
+      const u32 left = bytes_across(words[word], centre, 4 - frame.channels);
+      const u32 right = bytes_across(centre, words[word + 2], frame.channels);
+      even[row][word] = (left & low_bytes) + 2 * (centre & low_bytes) + (right & low_bytes);
+      odd[row][word] = (left >> 8 & low_bytes) + 2 * (centre >> 8 & low_bytes) + (right >> 8 & low_bytes);
+    }
+  }
+  UNROLL for (u32 row = 0; row < BINOMIAL_ROWS; ++row) {
+    u32 words[4];
+    UNROLL for (u32 word = 0; word < 4; ++word) {
+      const u32 low = even[row][word] + 2 * even[row + 1][word] + even[row + 2][word] + 0x00080008;
+      const u32 high = odd[row][word] + 2 * odd[row + 1][word] + odd[row + 2][word] + 0x00080008;
+      words[word] = (low >> 4 & low_bytes) | (high << 4 & ~low_bytes);
+    }
+    if (y + row < frame.rows) store_chunk(result, (y + row) * frame.result_stride + x, words, BLUR_CHUNK);
+  }
+}
+
+/// The first `end_items` items take one sample each: those of a row before its chunk 1 and from `body_end`
+/// on.
+KERNEL blur_binomial(GLOBAL const u8* RESTRICT source, GLOBAL u8* RESTRICT result, BlurFrame frame,
+                     u32 body_end, u32 end_items) {
+  if (ITEM_X < end_items) {
+    const u32 per_row = frame.samples + BLUR_CHUNK - body_end;
+    const u32 index = ITEM_X % per_row;
+    const u32 x = index < BLUR_CHUNK ? index : index - BLUR_CHUNK + body_end;
+    const u32 y = ITEM_X / per_row;
+    if (y < frame.rows) result[y * frame.result_stride + x] = binomial_at(source, frame, x, y);
+    return;
+  }
+  const u32 chunks = (frame.samples + BLUR_CHUNK - 1) / BLUR_CHUNK;
+  const u32 x = (ITEM_X - end_items) % chunks * BLUR_CHUNK;
+  const u32 y = (ITEM_X - end_items) / chunks * BINOMIAL_ROWS;
+  if (x == 0 || x >= body_end || y >= frame.rows) return;
+  if (frame.source_stride % BLUR_CHUNK == 0) {
+    binomial_chunk(source, result, frame, x, y, true);
+  } else {
+    binomial_chunk(source, result, frame, x, y, false);
+  }
+}

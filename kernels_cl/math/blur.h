@@ -1,0 +1,121 @@
+// A separable, symmetric filter: first down the columns, then across the rows. A sum takes the centre first,
+// then each pair of samples at one distance, outwards.
+//
+// Float sums round after every multiplication and addition, which IEEE 754 makes the same everywhere.
+//
+// Fixed sums, for 8-bit images, round each tap's product to a whole number of 2^-(5 + extra_bits) grey
+// levels. That is one instruction both on a CPU (a rounding 16-bit multiplication, ties upwards) and on a GPU
+// (a fused multiply-add onto 2^23, ties to even). The two agree because a tie cannot occur: it would take an
+// odd 15-bit weight times 2^14, and two samples with 5 fraction bits add up to less.
+#ifndef SCLPP_MATH_BLUR_H
+#define SCLPP_MATH_BLUR_H
+
+#include "math/portable.h"
+
+MATH_BEGIN
+
+enum {
+  BLUR_FRACTION_BITS = 5,
+  /// A float sum is set aside after so many taps, so that rounding errors do not pile up in a wide filter.
+  BLUR_TAPS_PER_SUM = 32
+};
+
+typedef struct {
+  /// In bytes.
+  u64 source_stride;
+  u64 result_stride;
+  /// In one row: its pixels times `channels`.
+  u32 samples;
+  u32 channels;
+  u32 source_rows;
+  /// The result is `rows` rows, of which the first lies at this row of the source.
+  u32 first_row;
+  u32 rows;
+  u32 radius_down;
+  u32 radius_across;
+  u32 fixed;
+  u32 extra_bits;
+  u32 unused;
+} BlurFrame;
+
+MATH_FUNCTION float add_tap(float sum, float samples, float weight, bool fixed) {
+#if defined(__OPENCL_VERSION__)
+  return fixed ? fma(samples, weight, sum) : sum + samples * weight;
+#else
+  return fixed ? fmaf(samples, weight, sum) : sum + samples * weight;
+#endif
+}
+
+/// A fixed sum starts with half of what is shifted out of it afterwards.
+MATH_FUNCTION float empty_sum(bool fixed, u32 dropped_bits) {
+  return fixed ? 8388608.0f + (float)((1U << dropped_bits) >> 1) : 0.0f;
+}
+
+MATH_FUNCTION float between_passes(float sum, bool fixed, u32 extra_bits) {
+  return fixed ? float_of(bits_of(sum) & (~0U << extra_bits)) - 8388608.0f : sum;
+}
+
+/// The result's low `sample_bytes` bytes are the sample.
+MATH_FUNCTION u32 blurred_bits(float sum, u32 sample_bytes, bool fixed, u32 extra_bits) {
+  if (fixed) return bits_of(sum) >> (BLUR_FRACTION_BITS + extra_bits);
+  if (sample_bytes == 4) return bits_of(sum);
+  return smaller((u32)(i32)(sum + 0.5f), sample_bytes == 1 ? 255U : 65535U);
+}
+
+MATH_FUNCTION u32 clamped_index(i32 index, u32 count) {
+  return index < 0 ? 0 : smaller((u32)index, count - 1);
+}
+
+/// The sample of the same channel in the nearest pixel of the row.
+MATH_FUNCTION u32 clamped_sample(i32 index, u32 samples, u32 channels) {
+  if (index < 0) return channels - 1 - (u32)(-1 - index) % channels;
+  return (u32)index < samples ? (u32)index : samples - channels + (u32)index % channels;
+}
+
+/// The first pass at one sample of a row of the source.
+GENERIC(Sample)
+MATH_FUNCTION float blur_down_at(GLOBAL const Sample* source, GLOBAL const float* weights, BlurFrame frame,
+                                 u32 x, u32 y) {
+  const bool fixed = sizeof(Sample) == 1 && frame.fixed != 0;
+  const u64 step = frame.source_stride / sizeof(Sample);
+  GLOBAL const Sample* column = source + x;
+  float set_aside = 0.0f;
+  float sum = add_tap(empty_sum(fixed, frame.extra_bits), (float)column[y * step], weights[0], fixed);
+  for (u32 distance = 1; distance <= frame.radius_down; ++distance) {
+    const float above = (float)column[(y - smaller(distance, y)) * step];
+    const float below = (float)column[smaller(y + distance, frame.source_rows - 1) * step];
+    sum = add_tap(sum, above + below, weights[distance], fixed);
+    if (!fixed && distance % BLUR_TAPS_PER_SUM == 0) {
+      set_aside += sum;
+      sum = 0.0f;
+    }
+  }
+  return between_passes(set_aside + sum, fixed, frame.extra_bits);
+}
+
+/// The second pass, from a row of the first one's results.
+GENERIC(Sample)
+MATH_FUNCTION void blur_across_at(GLOBAL const float* row, GLOBAL const float* weights, BlurFrame frame,
+                                  u32 x, GLOBAL Sample* result_row) {
+  const bool fixed = sizeof(Sample) == 1 && frame.fixed != 0;
+  const i32 first = (i32)(x % frame.channels);
+  const u32 last = frame.samples - frame.channels + (u32)first;
+  float set_aside = 0.0f;
+  float sum = add_tap(empty_sum(fixed, BLUR_FRACTION_BITS + frame.extra_bits), row[x], weights[0], fixed);
+  for (u32 distance = 1; distance <= frame.radius_across; ++distance) {
+    const i32 left = (i32)x - (i32)(distance * frame.channels);
+    const u32 right = x + distance * frame.channels;
+    sum =
+        add_tap(sum, row[left < first ? first : left] + row[smaller(right, last)], weights[distance], fixed);
+    if (!fixed && distance % BLUR_TAPS_PER_SUM == 0) {
+      set_aside += sum;
+      sum = 0.0f;
+    }
+  }
+  const u32 bits = blurred_bits(set_aside + sum, sizeof(Sample), fixed, frame.extra_bits);
+  result_row[x] = sizeof(Sample) == 4 ? (Sample)float_of(bits) : (Sample)bits;
+}
+
+MATH_END
+
+#endif
