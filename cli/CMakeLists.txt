@@ -3,9 +3,11 @@ find_package(nlohmann_json CONFIG REQUIRED)
 
 sclpp_program(sclpp
   bench.cpp
+  blur.cpp
   classifier_options.cpp
   command.cpp
   devices.cpp
+  image_info.cpp
   info.cpp
   job.cpp
   main.cpp

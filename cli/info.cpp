@@ -1,28 +1,28 @@
 #include <fmt/format.h>
 
 #include "commands.hpp"
+#include "image_info.hpp"
 #include "model_report.hpp"
+#include "sclpp/io/image_file.hpp"
 #include "sclpp/io/model_file.hpp"
+#include "sclpp/io/slide_file.hpp"
 #include "sclpp/statistics.hpp"
 #include "volume_options.hpp"
 
 namespace sclpp::cli {
 namespace {
 
-/// Whole numbers print without a point.
-Json number(double value) {
-  return value == std::trunc(value) && std::abs(value) < 0x1p63 ? Json(static_cast<std::int64_t>(value))
-                                                                : Json(value);
-}
-
 class InfoJob final : public Job {
   void add_options(Command& command) override {
-    command.option("FILE", file_, "A volume or a model").required();
+    command.option("FILE", file_, "An image, a slide, a volume or a model").required();
+    command.flag("--header", header_only_, "Leave out a slide's range, for which all of it is decoded");
     reader_.add_options(command);
   }
 
   Report run() override {
     if (io::is_model_file(file_)) return describe_model(io::read_volume_model(file_));
+    if (io::is_slide_file(file_)) return describe_slide(file_, header_only_, threads());
+    if (io::is_image_file(file_)) return describe_image(file_, threads());
     const io::ArrayFile array = reader_.array(file_, threads());
     std::size_t count = 1;
     for (const std::size_t side : array.shape) count *= side;
@@ -32,24 +32,20 @@ class InfoJob final : public Job {
     Report report{{{"format", array.format},
                    {"shape", array.shape},
                    {"type", name_of(array.type)},
-                   {"spacing", array.geometry.spacing()},
-                   {"min", number(statistics.min)},
-                   {"max", number(statistics.max)},
-                   {"sum", number(statistics.sum)},
-                   {"not_finite", count - statistics.count}},
+                   {"spacing", array.geometry.spacing()}},
                   {}};
     std::vector<std::vector<std::string>> rows{
         {"format", array.format},
         {"shape", fmt::to_string(fmt::join(array.shape, " x "))},
         {"type", std::string(name_of(array.type))},
         {"spacing", fmt::format("{:.6g} mm", fmt::join(array.geometry.spacing(), " x "))}};
-    for (const char* key : {"min", "max", "sum"}) rows.push_back({key, report.json[key].dump()});
-    if (statistics.count < count) rows.push_back({"not finite", std::to_string(count - statistics.count)});
+    std::ranges::copy(add_statistics(report.json, statistics, count), std::back_inserter(rows));
     report.text = format_table(rows, 2);
     return report;
   }
 
   Path file_;
+  bool header_only_ = false;
   VolumeReader reader_;
 };
 

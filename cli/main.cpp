@@ -10,6 +10,7 @@ using namespace sclpp::cli;
 void add_commands(Command program) {
   add_devices(program);
   add_info(program);
+  add_blur(program);
   const Command volume = program.family("volume", "Label the voxels of CT and MRI scans");
   add_volume_training(volume);
   add_volume_labelling(volume);

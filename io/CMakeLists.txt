@@ -1,5 +1,7 @@
 find_package(nlohmann_json CONFIG REQUIRED)
+find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
+find_package(TIFF 4.5 REQUIRED)
 find_package(ZLIB REQUIRED)
 
 # sclpp_import(NAME HEADER FOLDERS LIBRARY...) makes imported::NAME; FOLDERS lists where HEADER may be.
@@ -20,11 +22,15 @@ sclpp_import(gdcm gdcmReader.h gdcm-3.0 gdcmMSFF gdcmDSED gdcmCommon)
 sclpp_import(isal isa-l.h include isal)
 sclpp_import(nifti nifti2_io.h nifti nifti2)
 sclpp_import(nrrd NrrdIO.h "ITK-5.4;ITK-5.3;ITK-5.2" ITKNrrdIO)
+sclpp_import(openslide openslide.h openslide openslide)
 
 sclpp_library(io
-  csv.cpp output_file.cpp picture_file.cpp scan_list.cpp
+  csv.cpp output_file.cpp scan_list.cpp
   bytes/gzip_writer.cpp bytes/inflater.cpp bytes/input_file.cpp bytes/npy_header.cpp bytes/text.cpp
   dicom/dicom_reader.cpp dicom/isolation.cpp dicom/slice.cpp dicom/stack.cpp
+  bytes/deflater.cpp image/image_file.cpp image/jpeg.cpp image/orientation.cpp image/png_reader.cpp
+  image/png_writer.cpp image/tiff.cpp image/tiff_reader.cpp image/tiff_samples.cpp
+  slide/jpeg_tiles.cpp slide/open_slide.cpp slide/slide_reader.cpp slide/tiled_writers.cpp
   model/class_file.cpp model/container.cpp model/model_file.cpp
   volume/geometry.cpp volume/metaimage_reader.cpp volume/nifti_reader.cpp volume/nifti_writer.cpp
   volume/npy_reader.cpp volume/nrrd_reader.cpp volume/nrrd_writer.cpp volume/stored_values.cpp
@@ -33,3 +39,4 @@ target_include_directories(sclpp_io PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sclpp_io PUBLIC sclpp::algorithms
   PRIVATE imported::csv imported::gdcm imported::isal imported::nifti imported::nrrd
           nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB)
+target_link_libraries(sclpp_io PRIVATE imported::openslide JPEG::JPEG TIFF::TIFF)

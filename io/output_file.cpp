@@ -59,7 +59,7 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
     std::error_code missing;
     const fs::perms previous = fs::status(target_, missing).permissions();
     const mode_t mode = missing ? 0666 : static_cast<mode_t>(previous & fs::perms::all);
-    descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    descriptor_ = open(temporary_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   }
   if (descriptor_ < 0) fail_to_write(path_);
 }

@@ -13,11 +13,12 @@ struct ImageReadOptions {
   int threads = 0;
 };
 
-/// Whether the file begins like a PNG, JPEG or TIFF.
+/// Whether the name is that of a PNG, JPEG or TIFF.
 bool is_image_file(const std::filesystem::path& path);
 
-/// Reads a PNG, JPEG or the first page of a TIFF, upright and with packed rows; the contents decide the
-/// format. Palettes and CMYK become RGB, and grey with alpha RGBA. A damaged or cut-off file is an Error.
+/// Reads a PNG, JPEG or TIFF, upright and with packed rows; the contents decide the
+/// format. Palettes and CMYK become RGB, and grey with alpha RGBA. A damaged or cut-off file is an Error, as
+/// is a stack of pages.
 Image read_image(const std::filesystem::path& path, const ImageReadOptions& options = {});
 
 /// Throws unless write_image() can store such an image under this name: .png takes u8 and u16, .jpg u8

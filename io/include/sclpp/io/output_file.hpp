@@ -24,6 +24,9 @@ class OutputFile {
   void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
   void commit();
 
+  /// For a library that seeks in the file and writes it itself.
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+
  private:
   std::filesystem::path path_;
   std::filesystem::path target_;

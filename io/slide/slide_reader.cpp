@@ -1,0 +1,112 @@
+#include <cmath>
+
+#include "bytes/text.hpp"
+#include "image/formats.hpp"
+#include "sclpp/io/slide_file.hpp"
+#include "slide/jpeg_tiles.hpp"
+#include "slide/open_slide.hpp"
+
+namespace sclpp::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view plain_tiff = "generic-tiff";
+
+/// One level of a slide file, as a slide of its own.
+class FileSlide final : public Slide {
+ public:
+  FileSlide(fs::path path, SlideDescription description, std::shared_ptr<const OpenSlideFile> file,
+            OpenSlideFile::Level level, std::unique_ptr<const JpegTiles> tiles)
+      : Slide(std::move(description)),
+        path_(std::move(path)),
+        file_(std::move(file)),
+        level_(level),
+        tiles_(std::move(tiles)) {}
+
+  [[nodiscard]] Image read_reduced(std::size_t factor, int threads) const override {
+    const OpenSlideFile::Level level = file_->level_for(static_cast<double>(factor));
+    if (level.index == 0) return Slide::read_reduced(factor, threads);
+    const SlideDescription& full = description();
+    const auto at_level = [&](std::size_t size) {
+      return std::max<std::size_t>(1, static_cast<std::size_t>(static_cast<double>(size) / level.downsample));
+    };
+    const FileSlide smaller(path_, {.width = at_level(full.width), .height = at_level(full.height)}, file_,
+                            level, nullptr);
+    Image reduced = reduce(smaller, std::max(1.0, static_cast<double>(factor) / level.downsample),
+                           (full.width - 1) / factor + 1, (full.height - 1) / factor + 1, threads);
+    if (full.microns_per_pixel)
+      reduced.microns_per_pixel = *full.microns_per_pixel * static_cast<double>(factor);
+    return reduced;
+  }
+
+ private:
+  void read_inside(std::size_t x, std::size_t y, std::size_t width, std::size_t height, std::uint8_t* rgb,
+                   std::size_t stride) const override {
+    try {
+      tiles_ ? tiles_->read(x, y, width, height, rgb, stride)
+             : file_->read(level_, x, y, width, height, rgb, stride);
+    } catch (const Error& error) {
+      fail("{}: cannot read the region of {}x{} pixels at ({}, {}){}: {}", path_.string(), width, height, x,
+           y, level_.index == 0 ? "" : fmt::format(" of level {}", level_.index), error.what());
+    }
+  }
+
+  fs::path path_;
+  std::shared_ptr<const OpenSlideFile> file_;
+  OpenSlideFile::Level level_;
+  /// Null if only OpenSlide can decode the level.
+  std::unique_ptr<const JpegTiles> tiles_;
+};
+
+/// OpenSlide takes any tiled TIFF, but shows only upright 8-bit colour as it is. Other pictures are better
+/// read whole, unless they are too large for that.
+bool suits_openslide(const Tiff& tiff) {
+  const auto bits = tiff.get<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
+  const std::size_t pixels =
+      std::size_t{tiff.get<std::uint32_t>(TIFFTAG_IMAGEWIDTH)} * tiff.get<std::uint32_t>(TIFFTAG_IMAGELENGTH);
+  const bool colour = bits == 8 && tiff.get<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL) == 3;
+  return tiff.get<std::uint16_t>(TIFFTAG_ORIENTATION) == ORIENTATION_TOPLEFT &&
+         (colour || (bits <= 16 && pixels > std::size_t{1} << 26));
+}
+
+std::shared_ptr<const Slide> open_whole_slide(const fs::path& path) {
+  auto file = std::make_shared<const OpenSlideFile>(path);
+  SlideDescription description = file->description();
+  std::unique_ptr<const JpegTiles> tiles;
+  if (description.vendor == plain_tiff || description.vendor == "aperio") {
+    const Tiff tiff(path);
+    if (description.vendor == plain_tiff || !description.microns_per_pixel) {
+      description.microns_per_pixel = tiff.microns_per_pixel();
+    }
+    if (JpegTiles::can_read(tiff) && tiff.get<std::uint32_t>(TIFFTAG_IMAGEWIDTH) == description.width &&
+        tiff.get<std::uint32_t>(TIFFTAG_IMAGELENGTH) == description.height) {
+      tiles = std::make_unique<const JpegTiles>(path, tiff, description.background);
+    }
+  }
+  return std::make_shared<FileSlide>(path, std::move(description), std::move(file), OpenSlideFile::Level{},
+                                     std::move(tiles));
+}
+
+}  // namespace
+
+bool is_slide_file(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) return false;
+  const std::string vendor = OpenSlideFile::vendor_of(path);
+  return vendor == plain_tiff ? naming_file(path, [&] { return suits_openslide(Tiff(path)); })
+                              : !vendor.empty();
+}
+
+std::shared_ptr<const Slide> open_slide(const fs::path& path, int threads) {
+  if (is_slide_file(path)) return naming_file(path, [&] { return open_whole_slide(path); });
+  if (has_extension(path, ".mrxs") && fs::exists(path)) {
+    // The file itself is only a JPEG thumbnail.
+    fail("{}: a MIRAX slide needs its folder {} beside it, with Slidedat.ini", path.string(),
+         path.stem().string());
+  }
+  const Image image = read_image(path, {.threads = threads});
+  return naming_file(path, [&] { return slide_of(image, threads); });
+}
+
+}  // namespace sclpp::io
