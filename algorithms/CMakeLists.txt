@@ -4,11 +4,13 @@ find_package(hwy CONFIG REQUIRED)
 sclpp_library(algorithms
   blur/blur.cpp
   classifier/classifier.cpp
+  classifier/predictor.cpp
   classifier/quantiles.cpp
   classifier/samples.cpp
   ecoc/adaboost.cpp
   ecoc/binned_set.cpp
   ecoc/model.cpp
+  ecoc/scorer.cpp
   ecoc/tables.cpp
   ecoc/train.cpp
   ecoc/voxels.cpp
@@ -16,6 +18,12 @@ sclpp_library(algorithms
   evaluation/rounds.cpp
   evaluation/sampling.cpp
   evaluation/statistics.cpp
+  forest/coding.cpp
+  forest/device_forest.cpp
+  forest/model.cpp
+  forest/out_of_bag.cpp
+  forest/settings.cpp
+  forest/train.cpp
   image/image.cpp
   image/instances.cpp
   image/slide.cpp
@@ -28,6 +36,7 @@ sclpp_library(algorithms
   volume/volume.cpp
   volume/volume_labeller.cpp
   volume/volume_model.cpp
-  volume/voxel_frame.cpp)
+  volume/voxel_axes.cpp
+  volume/voxel_classifier.cpp)
 target_include_directories(sclpp_algorithms PRIVATE .)
 target_link_libraries(sclpp_algorithms PUBLIC sclpp::backends PRIVATE Eigen3::Eigen hwy::hwy hwy::hwy_contrib)

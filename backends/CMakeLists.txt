@@ -16,19 +16,27 @@ sclpp_library(backends
   host_memory.cpp
   gpu/blur.cpp
   gpu/ecoc_volume.cpp
+  gpu/forest_growth.cpp
+  gpu/forest_votes.cpp
   opencl/backend.cpp
   openmp/backend.cpp
   openmp/blur.cpp
   openmp/ecoc_volume.cpp
+  openmp/forest_growth.cpp
+  openmp/forest_votes.cpp
   openmp/ray_cast.cpp
+  openmp/sorting_network.cpp
+  openmp/split_search.cpp
   openmp/voxel_span.cpp
   passes/blur.cpp
   passes/device_volume.cpp
   passes/ecoc.cpp
+  passes/forest.cpp
   passes/ray_cast.cpp
+  passes/scores.cpp
   kernel_sources.cpp)
 target_include_directories(sclpp_backends PUBLIC $<BUILD_INTERFACE:${kernel_root}> PRIVATE .)
-target_link_libraries(sclpp_backends PUBLIC sclpp::core OpenMP::OpenMP_CXX PRIVATE hwy::hwy)
+target_link_libraries(sclpp_backends PUBLIC sclpp::core OpenMP::OpenMP_CXX PRIVATE hwy::hwy hwy::hwy_contrib)
 # No result changes, but comparisons of floats can be vectorised.
 target_compile_options(sclpp_backends PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-trapping-math;-fno-math-errno>")
 
@@ -38,7 +46,9 @@ if(SCLPP_HAS_CUDA)
     cuda/stream.cpp
     cuda/blur.cu
     cuda/ecoc_volume.cu
-    cuda/ray_cast.cu)
+    cuda/forest.cu
+    cuda/ray_cast.cu
+    cuda/scores.cu)
   # CMake 3.25 does not know nvcc's flag for C++20.
   set_target_properties(sclpp_backends PROPERTIES CUDA_STANDARD 17)
   target_compile_options(sclpp_backends PRIVATE

@@ -1,8 +1,12 @@
 #include "sclpp/array.hpp"
 
+#include <cstring>
+
 #include "backend.hpp"
+#include "gpu/launcher.hpp"
 #include "sclpp/error.hpp"
 #include "sclpp/host_memory.hpp"
+#include "sclpp/parallel.hpp"
 
 namespace sclpp {
 
@@ -37,6 +41,15 @@ void RawArray::write_bytes(std::size_t offset, const void* host, std::size_t byt
 void RawArray::read_bytes(std::size_t offset, void* host, std::size_t bytes) const {
   check_range(offset, bytes);
   if (bytes > 0) memory_->device.backend().read(handle(), offset, host, bytes);
+}
+
+void RawArray::set_to_zero() const {
+  if (bytes_ == 0) return;
+  if (gpu::Launcher* launcher = memory_->device.backend().launcher()) return launcher->fill(*this, 0);
+  parallel_blocks(bytes_, std::size_t{2} << 20, memory_->device.threads(),
+                  [&](std::size_t begin, std::size_t end, int) {
+                    std::memset(static_cast<char*>(handle()) + begin, 0, end - begin);
+                  });
 }
 
 std::shared_ptr<const void> RawArray::on_host() const {

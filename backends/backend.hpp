@@ -13,11 +13,6 @@ namespace gpu {
 class Launcher;
 }
 
-struct MemoryLimits {
-  std::size_t total = 0;
-  std::size_t largest_array = 0;
-};
-
 /// What a Device and its arrays need from an API.
 class Backend {
  public:

@@ -106,6 +106,10 @@ int Device::threads() const {
   return thread_count(backend_->options().threads);
 }
 
+MemoryLimits Device::memory() const {
+  return backend_->limits();
+}
+
 void Device::finish() const {
   backend_->finish();
 }

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "math/voxel_slab.h"
 #include "sclpp/parallel.hpp"
-#include "volume/voxel_frame.hpp"
+#include "volume/voxel_axes.hpp"
 
 namespace sclpp::bench {
 namespace {
@@ -41,25 +40,17 @@ std::vector<std::uint8_t> label_plainly(const Volume& scan, const VolumeModel& m
       recall_sums[upper] += classifier.duel(lower, upper).upper_recall;
     }
   }
-  const VoxelFrame frame(scan, {}, model.scale);
+  const math::VoxelAxes axes = voxel_axes(scan, {}, model.scale);
+  const auto* voxels = static_cast<const std::int16_t*>(scan.voxels.get());
   const Shape& shape = scan.shape;
-  const auto at = [&](std::size_t x, std::size_t y, std::size_t z) {
-    const auto* voxels = static_cast<const std::int16_t*>(scan.voxels.get());
-    return math::voxel_in_window(voxels[(z * shape[1] + y) * shape[0] + x], frame.voxel_scale());
-  };
 
   std::vector<std::uint8_t> labels(slices.size() * shape[1] * shape[0]);
   parallel_for(slices.size() * shape[1], threads, [&](std::size_t row, int) {
-    using math::index_after;
-    using math::index_before;
-    const std::size_t y = row % shape[1];
-    const std::size_t z = slices[row / shape[1]];
+    const std::size_t first = (slices[row / shape[1]] * shape[1] + row % shape[1]) * shape[0];
     for (std::size_t x = 0; x < shape[0]; ++x) {
-      const math::VoxelLevels levels = math::voxel_levels(
-          at(x, y, z), at(index_after(x, shape[0]), y, z) - at(index_before(x), y, z),
-          at(x, index_after(y, shape[1]), z) - at(x, index_before(y), z),
-          at(x, y, index_after(z, shape[2])) - at(x, y, index_before(z)), frame.voxel_scale());
-      labels[row * shape[0] + x] = decide(classifier, frame.features({x, y, z}, levels), recall_sums);
+      std::array<float, math::VOXEL_FEATURES> features{};
+      math::write_voxel_row(voxels, 0, first + x, &axes, features.data());
+      labels[row * shape[0] + x] = decide(classifier, features, recall_sums);
     }
   });
   return labels;

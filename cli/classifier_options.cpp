@@ -7,6 +7,19 @@ void add_classifier_options(Command& command, ClassifierOptions& options) {
   command.option("--stumps", options.ecoc.stumps, "ecoc: stumps for each pair of classes").within(1, 2000);
   command.option("--quantiles", options.ecoc.quantiles, "ecoc: thresholds lie between this many")
       .within(2, 256);
+
+  forest::Options& forest = options.forest;
+  command.option("--trees", forest.trees, "forest: how many trees").within(1, forest::most_trees);
+  command.option("--mtry", forest.mtry,
+                 "forest: features drawn at a node; 0 is the square root of their number");
+  command.option("--depth", forest.depth, "forest: most splits from root to leaf; 0 is no limit");
+  command.option("--min-node-size", forest.min_node_size, "forest: a node this small is not split");
+  command
+      .option("--sample-fraction", forest.sample_fraction,
+              "forest: share of the rows that a tree draws: 1, or 0.632 without replacement")
+      .within(1e-9, 1);
+  command.flag("!--without-replacement", forest.replace, "forest: draw a row at most once for a tree");
+  command.flag("--exact", forest.exact, "forest: search all distinct values, not 256 bins");
 }
 
 void add_decoding_option(Command& command, ecoc::Decoding& decoding) {

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "classifier/quantiles.hpp"
+#include "math/scores.h"
 #include "sclpp/host_memory.hpp"
 #include "sclpp/parallel.hpp"
 
@@ -52,14 +53,14 @@ BinnedSet::BinnedSet(const TrainingSet& set, std::size_t quantiles, int threads)
     for (std::size_t index = 0; index < chosen.size(); ++index) {
       values[index] = set.samples.row(chosen[index])[feature];
     }
-    thresholds[feature] = quantile_thresholds(values, quantiles);
+    thresholds[feature] = quantile_bins(values, quantiles).thresholds();
   });
 
   parallel_blocks(rows, 1024, threads, [&](std::size_t begin, std::size_t end, int) {
     for (std::size_t feature = 0; feature < features; ++feature) {
       for (std::size_t row = begin; row < end; ++row) {
-        const auto bin =
-            static_cast<std::uint8_t>(bin_of(thresholds[feature], set.samples.row(by_class[row])[feature]));
+        const auto bin = static_cast<std::uint8_t>(math::bin_of(
+            thresholds[feature].data(), thresholds[feature].size(), set.samples.row(by_class[row])[feature]));
         by_row[row * features + feature] = bin;
         by_feature[feature * rows + row] = bin;
       }

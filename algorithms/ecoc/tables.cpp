@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "classifier/quantiles.hpp"
+#include "math/scores.h"
 
 namespace sclpp::ecoc {
 namespace {
@@ -59,7 +59,7 @@ RowIndex::RowIndex(const Model& model) : thresholds_(model.features), first_row_
 }
 
 std::uint32_t RowIndex::row(std::size_t feature, float value) const {
-  return first_row_[feature] + bin_of(thresholds_[feature], value);
+  return first_row_[feature] + math::bin_of(thresholds_[feature].data(), thresholds_[feature].size(), value);
 }
 
 passes::EcocTables make_tables(const Device& device, const Model& model, const RowIndex& index,

@@ -6,19 +6,18 @@ namespace sclpp {
 namespace {
 
 /// The table that math/ecoc_voxel.h describes.
-std::vector<std::uint16_t> rows_by_level(const ecoc::RowIndex& index, const Shape& shape,
-                                         const VoxelFrame& frame) {
+std::vector<std::uint16_t> rows_by_level(const ecoc::RowIndex& index, const math::VoxelAxes& axes) {
   std::vector<std::uint16_t> row_of;
   for (std::size_t stored = math::VOXEL_GRADIENT; stored < math::VOXEL_FEATURES; ++stored) {
     const std::size_t feature = stored < math::VOXEL_MAGNITUDE
-                                    ? math::VOXEL_GRADIENT + frame.anatomical(stored - math::VOXEL_GRADIENT)
+                                    ? math::VOXEL_GRADIENT + axes.anatomical[stored - math::VOXEL_GRADIENT]
                                     : stored;
     for (int level = 0; level < math::VOXEL_LEVELS; ++level) row_of.push_back(index.row(feature, level));
   }
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    for (std::size_t at = 0; at < shape[axis]; ++at) {
-      row_of.push_back(
-          index.row(math::VOXEL_POSITION + frame.anatomical(axis), frame.position_level(axis, at)));
+    for (std::size_t at = 0; at < axes.size[axis]; ++at) {
+      row_of.push_back(index.row(math::VOXEL_POSITION + axes.anatomical[axis],
+                                 math::position_level_along(&axes, axis, at)));
     }
   }
   return row_of;
@@ -26,13 +25,12 @@ std::vector<std::uint16_t> rows_by_level(const ecoc::RowIndex& index, const Shap
 
 class EcocVoxels final : public VoxelClassifier {
  public:
-  EcocVoxels(const Device& device, ecoc::Model model, const Shape& shape, const VoxelFrame& frame,
-             ecoc::Decoding decoding)
+  EcocVoxels(const Device& device, ecoc::Model model, const math::VoxelAxes& axes, ecoc::Decoding decoding)
       : device_(device),
         model_(std::move(model)),
         index_(model_),
         decoding_(decoding),
-        voxel_rows_{frame.voxel_scale(), {device, rows_by_level(index_, shape, frame)}} {}
+        voxel_rows_{axes.scale, {device, rows_by_level(index_, axes)}} {}
 
   void choose(const ClassChoice& choice) override {
     tables_ = ecoc::make_tables(device_, model_, index_, choice.selected, choice.label_of_class, decoding_);
@@ -41,6 +39,8 @@ class EcocVoxels final : public VoxelClassifier {
   void label(const passes::Slab& slab) const override {
     passes::ecoc_volume(device_, slab, voxel_rows_, tables_);
   }
+
+  [[nodiscard]] std::size_t voxels_between_reports() const override { return std::size_t{1} << 26; }
 
  private:
   Device device_;
@@ -53,10 +53,10 @@ class EcocVoxels final : public VoxelClassifier {
 
 }  // namespace
 
-std::unique_ptr<VoxelClassifier> prepare_for_voxels(const Device& device, const ecoc::Model& model,
-                                                    const Shape& shape, const VoxelFrame& frame,
-                                                    const LabelOptions& options) {
-  return std::make_unique<EcocVoxels>(device, model, shape, frame, options.decoding);
+std::unique_ptr<VoxelClassifier> prepare_ecoc_for_voxels(const Device& device, const ecoc::Model& model,
+                                                         const math::VoxelAxes& axes,
+                                                         ecoc::Decoding decoding) {
+  return std::make_unique<EcocVoxels>(device, model, axes, decoding);
 }
 
 }  // namespace sclpp

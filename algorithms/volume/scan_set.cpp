@@ -7,7 +7,7 @@
 #include "math/voxel_slab.h"
 #include "sclpp/host_memory.hpp"
 #include "sclpp/parallel.hpp"
-#include "volume/voxel_frame.hpp"
+#include "volume/voxel_axes.hpp"
 
 namespace sclpp {
 namespace {
@@ -16,18 +16,21 @@ namespace {
 constexpr double hounsfield_floor = -1024;
 constexpr std::size_t block_samples = 4096;
 
-/// A voxel's place, its stored value and those of its neighbours along each axis.
+/// A voxel's stored value, and those of its neighbours along each axis.
 struct Stencil {
   std::size_t scan;
-  std::array<std::size_t, 3> at;
   float value;
   std::array<float, 3> before;
   std::array<float, 3> after;
 };
 
+std::size_t scan_of(const ScanSet& set, std::size_t voxel) {
+  return std::ranges::upper_bound(set.starts(), voxel) - set.starts().begin() - 1;
+}
+
 Stencil stencil_at(const ScanSet& set, std::size_t voxel) {
   Stencil stencil{};
-  stencil.scan = std::ranges::upper_bound(set.starts(), voxel) - set.starts().begin() - 1;
+  stencil.scan = scan_of(set, voxel);
   const Volume& scan = set.scans()[stencil.scan];
   const std::size_t index = voxel - set.starts()[stencil.scan];
   visit_type(scan.type, [&]<class T>(T) {
@@ -35,7 +38,7 @@ Stencil stencil_at(const ScanSet& set, std::size_t voxel) {
     stencil.value = static_cast<float>(*here);
     std::size_t stride = 1;
     for (std::size_t axis = 0; axis < 3; stride *= scan.shape[axis++]) {
-      const std::size_t at = stencil.at[axis] = index / stride % scan.shape[axis];
+      const std::size_t at = index / stride % scan.shape[axis];
       stencil.before[axis] = static_cast<float>(*(here - (at - math::index_before(at)) * stride));
       stencil.after[axis] =
           static_cast<float>(*(here + (math::index_after(at, scan.shape[axis]) - at) * stride));
@@ -88,17 +91,6 @@ std::vector<std::size_t> few_of_each_class(const ScanSet& set, std::span<const s
     few.push_back(voxel);
   }
   return few;
-}
-
-void write_features(const Stencil& stencil, const VoxelFrame& frame, float* features) {
-  const math::VoxelScale& scale = frame.voxel_scale();
-  const auto difference = [&](std::size_t axis) {
-    return math::voxel_in_window(stencil.after[axis], scale) -
-           math::voxel_in_window(stencil.before[axis], scale);
-  };
-  const math::VoxelLevels levels = math::voxel_levels(math::voxel_in_window(stencil.value, scale),
-                                                      difference(0), difference(1), difference(2), scale);
-  std::ranges::copy(frame.features(stencil.at, levels), features);
 }
 
 }  // namespace
@@ -176,15 +168,19 @@ VolumeModel ScanSet::train(const Device& device, std::span<const std::size_t> vo
   })[1];
   if (scale.steepest <= 0) scale.steepest = scale.window[1] - scale.window[0];
 
-  std::vector<VoxelFrame> frames;
+  std::vector<math::VoxelAxes> axes;
   for (std::size_t scan = 0; scan < scans_.size(); ++scan)
-    frames.emplace_back(scans_[scan], to_model_[scan], scale);
+    axes.push_back(voxel_axes(scans_[scan], to_model_[scan], scale));
   const auto features = allocate_host<float>(voxels.size() * math::VOXEL_FEATURES);
   std::vector<std::uint8_t> classes(voxels.size());
   parallel_blocks(voxels.size(), block_samples, threads_, [&](std::size_t begin, std::size_t end, int) {
     for (std::size_t index = begin; index < end; ++index) {
-      const Stencil stencil = stencil_at(*this, voxels[index]);
-      write_features(stencil, frames[stencil.scan], features.get() + index * math::VOXEL_FEATURES);
+      const std::size_t scan = scan_of(*this, voxels[index]);
+      visit_type(scans_[scan].type, [&]<class T>(T) {
+        math::write_voxel_row(static_cast<const T*>(scans_[scan].voxels.get()), 0,
+                              voxels[index] - starts_[scan], &axes[scan],
+                              features.get() + index * math::VOXEL_FEATURES);
+      });
       classes[index] = voxel_classes_[voxels[index]];
     }
   });

@@ -24,10 +24,8 @@ std::unique_ptr<VoxelClassifier> prepare(const Device& device, const Volume& sca
         scan.modality == Modality::other ? "is not a CT" : "has no value below 0");
   }
   const Intensity intensity = options.intensity.value_or(scale.intensity);
-  const VoxelFrame frame(scan, to_model_units(scan, intensity, scale.reference, device.threads()), scale);
-  return std::visit(
-      [&](const auto& method) { return prepare_for_voxels(device, method, scan.shape, frame, options); },
-      model.classifier);
+  const LinearMap to_model = to_model_units(scan, intensity, scale.reference, device.threads());
+  return prepare_for_voxels(device, model.classifier, voxel_axes(scan, to_model, scale), options.decoding);
 }
 
 void check_group(const Selection& selection, const ClassGroup& group) {
@@ -116,7 +114,8 @@ const Selection& VolumeLabeller::legend() const {
 
 void VolumeLabeller::label(const Progress& progress) {
   state_->labelled = false;
-  state_->volume.label([&](const passes::Slab& slab) { state_->classifier->label(slab); }, progress);
+  state_->volume.label([&](const passes::Slab& slab) { state_->classifier->label(slab); }, progress,
+                       state_->classifier->voxels_between_reports());
   state_->labelled = true;
 }
 
@@ -157,8 +156,9 @@ JobCost labelling_cost(const Volume& scan, const VolumeModel& model, const std::
   const auto voxels = static_cast<double>(voxel_count(scan.shape));
   const auto classes = static_cast<double>(model.classes.size());
   const double samples = view ? static_cast<double>(view->width * view->height) * std::cbrt(voxels) : 0;
-  return {voxels * (2e-9 + 0.25e-9 * classes) + samples * 5e-9,
-          voxels * static_cast<double>(size_of(scan.type) + 1) / 10e9};
+  const JobCost by_rows = prediction_cost(voxel_count(scan.shape), model.classifier);
+  return {voxels * (2e-9 + 0.25e-9 * classes) + samples * 5e-9 + by_rows.cpu_core_seconds,
+          voxels * static_cast<double>(size_of(scan.type) + 1) / 10e9 + by_rows.gpu_seconds};
 }
 
 }  // namespace sclpp

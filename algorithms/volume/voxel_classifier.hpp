@@ -5,7 +5,7 @@
 
 #include "sclpp/passes/device_volume.hpp"
 #include "sclpp/volume_labeller.hpp"
-#include "volume/voxel_frame.hpp"
+#include "volume/voxel_axes.hpp"
 
 namespace sclpp {
 
@@ -24,10 +24,16 @@ class VoxelClassifier {
 
   virtual void choose(const ClassChoice& choice) = 0;
   virtual void label(const passes::Slab& slab) const = 0;
+  /// About as many as it labels in a moment.
+  [[nodiscard]] virtual std::size_t voxels_between_reports() const = 0;
 };
 
-std::unique_ptr<VoxelClassifier> prepare_for_voxels(const Device& device, const ecoc::Model& model,
-                                                    const Shape& shape, const VoxelFrame& frame,
-                                                    const LabelOptions& options);
+std::unique_ptr<VoxelClassifier> prepare_for_voxels(const Device& device, const Classifier& classifier,
+                                                    const math::VoxelAxes& axes, ecoc::Decoding decoding);
+
+/// ECOC has a kernel that computes the features itself.
+std::unique_ptr<VoxelClassifier> prepare_ecoc_for_voxels(const Device& device, const ecoc::Model& model,
+                                                         const math::VoxelAxes& axes,
+                                                         ecoc::Decoding decoding);
 
 }  // namespace sclpp

@@ -25,6 +25,8 @@ using KernelTable = std::vector<KernelEntry>;
 /// One for each .cu file.
 KernelTable blur_kernels();
 KernelTable ecoc_volume_kernels();
+KernelTable forest_kernels();
 KernelTable ray_cast_kernels();
+KernelTable scores_kernels();
 
 }  // namespace sclpp::cuda

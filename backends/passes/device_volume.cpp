@@ -11,7 +11,6 @@ namespace sclpp::passes {
 namespace {
 
 constexpr std::size_t most_per_slice = (std::size_t{1} << 31) - 1;
-constexpr std::size_t voxels_between_reports = std::size_t{1} << 26;
 
 }  // namespace
 
@@ -49,11 +48,13 @@ math::VoxelSlab DeviceVolume::slices(std::size_t begin, std::size_t count) const
           0};
 }
 
-void DeviceVolume::label(const std::function<void(const Slab&)>& pass, const Progress& progress) {
-  resident() ? label_resident(pass, progress) : label_streamed(pass, progress);
+void DeviceVolume::label(const std::function<void(const Slab&)>& pass, const Progress& progress,
+                         std::size_t voxels_between_reports) {
+  resident() ? label_resident(pass, progress, voxels_between_reports) : label_streamed(pass, progress);
 }
 
-void DeviceVolume::label_resident(const std::function<void(const Slab&)>& pass, const Progress& progress) {
+void DeviceVolume::label_resident(const std::function<void(const Slab&)>& pass, const Progress& progress,
+                                  std::size_t voxels_between_reports) {
   if (labels_.bytes() == 0 || !handed_out_.expired()) labels_ = RawArray(device_, plane() * shape_[2]);
   handed_out_.reset();
   const std::size_t count = progress ? gpu::divide_up(voxels_between_reports, plane()) : shape_[2];

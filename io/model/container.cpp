@@ -15,6 +15,12 @@ namespace {
 
 constexpr std::array<char, 8> model_magic{'S', 'C', 'L', 'P', 'P', 'M', 'D', 'L'};
 constexpr std::uint64_t format_version = 1;
+/// The description and each array are padded to this, so that arrays can be used where they lie.
+constexpr std::array<std::byte, 16> padding{};
+
+std::size_t padding_after(std::size_t bytes) {
+  return (0 - bytes) % padding.size();
+}
 
 struct Header {
   std::array<char, 8> magic{};
@@ -34,8 +40,16 @@ bool starts_as_model(const InputFile& file) {
 
 }  // namespace
 
+std::size_t ContainerWriter::add_bytes(std::span<const std::byte> bytes) {
+  const std::size_t offset = array_bytes_;
+  arrays_.insert(arrays_.end(), {bytes, std::span(padding).first(padding_after(bytes.size()))});
+  array_bytes_ += bytes.size() + arrays_.back().size();
+  return offset;
+}
+
 void ContainerWriter::write(const std::filesystem::path& path, const nlohmann::json& description) const {
-  const std::string text = description.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  std::string text = description.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  text.append(padding_after(text.size()), ' ');
   const Header header{model_magic, format_version, text.size(), array_bytes_};
   OutputFile file(path);
   XXH3_state_t checksum{};
@@ -79,6 +93,17 @@ ContainerReader::ContainerReader(const std::filesystem::path& path) {
   const auto* text = reinterpret_cast<const char*>(bytes_.get() + sizeof header);
   description_ = nlohmann::json::parse(text, text + header.description_bytes);
   arrays_ = {bytes_.get() + sizeof header + header.description_bytes, header.array_bytes};
+}
+
+std::span<const std::byte> ContainerReader::find(const nlohmann::json& reference, std::size_t element_bytes,
+                                                 std::size_t alignment) const {
+  const std::size_t offset = reference.at("offset");
+  const std::size_t count = reference.at("count");
+  if (offset > arrays_.size() || count > (arrays_.size() - offset) / element_bytes ||
+      (arrays_.data() + offset - bytes_.get()) % alignment != 0) {
+    fail("the model is damaged: an array is out of place");
+  }
+  return arrays_.subspan(offset, count * element_bytes);
 }
 
 bool is_model_file(const std::filesystem::path& path) {

@@ -18,16 +18,16 @@ static_assert(std::endian::native == std::endian::little, "arrays are stored as 
 class ContainerWriter {
  public:
   /// Returns the reference to put in the JSON. The values must last until write().
-  template <class T>
-  nlohmann::json add(const std::vector<T>& values) {
-    arrays_.push_back(std::as_bytes(std::span(values)));
-    array_bytes_ += arrays_.back().size();
-    return {{"offset", array_bytes_ - arrays_.back().size()}, {"count", values.size()}};
+  template <class Values>
+  nlohmann::json add(const Values& values) {
+    return {{"offset", add_bytes(std::as_bytes(std::span(values)))}, {"count", values.size()}};
   }
 
   void write(const std::filesystem::path& path, const nlohmann::json& description) const;
 
  private:
+  std::size_t add_bytes(std::span<const std::byte> bytes);
+
   std::vector<std::span<const std::byte>> arrays_;
   std::size_t array_bytes_ = 0;
 };
@@ -41,16 +41,22 @@ class ContainerReader {
 
   template <class T>
   [[nodiscard]] std::vector<T> array(const nlohmann::json& reference) const {
-    const std::size_t offset = reference.at("offset");
-    const std::size_t count = reference.at("count");
-    if (offset > arrays_.size() || count > (arrays_.size() - offset) / sizeof(T))
-      fail("an array lies outside the file");
-    std::vector<T> values(count);
-    if (count > 0) std::memcpy(values.data(), arrays_.data() + offset, count * sizeof(T));
+    const std::span<const std::byte> bytes = find(reference, sizeof(T), 1);
+    std::vector<T> values(bytes.size() / sizeof(T));
+    if (!bytes.empty()) std::memcpy(values.data(), bytes.data(), bytes.size());
     return values;
   }
 
+  /// Without a copy: it keeps the file's bytes alive.
+  template <class T>
+  [[nodiscard]] std::shared_ptr<const T[]> shared_array(const nlohmann::json& reference) const {
+    return {bytes_, reinterpret_cast<const T*>(find(reference, sizeof(T), alignof(T)).data())};
+  }
+
  private:
+  [[nodiscard]] std::span<const std::byte> find(const nlohmann::json& reference, std::size_t element_bytes,
+                                                std::size_t alignment) const;
+
   std::shared_ptr<std::byte[]> bytes_;
   std::span<const std::byte> arrays_;
   nlohmann::json description_;

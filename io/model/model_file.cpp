@@ -53,6 +53,24 @@ ecoc::Model read_ecoc(const json& entry, const ContainerReader& reader) {
   return model;
 }
 
+json describe(const forest::Model& model, ContainerWriter& writer) {
+  return {{"splits", writer.add(model.all_splits())},
+          {"tree_starts", writer.add(model.tree_starts)},
+          {"impurity_importance", writer.add(model.impurity_importance)}};
+}
+
+forest::Model read_forest(const json& entry, const ContainerReader& reader) {
+  forest::Model model;
+  model.classes = entry.at("classes");
+  model.features = entry.at("features");
+  model.splits = reader.shared_array<forest::Split>(entry.at("splits"));
+  model.tree_starts = reader.array<std::uint64_t>(entry.at("tree_starts"));
+  model.impurity_importance = reader.array<double>(entry.at("impurity_importance"));
+  if (model.tree_starts.empty() || model.tree_starts.back() != entry.at("splits").at("count"))
+    fail("the forest's trees do not add up");
+  return model;
+}
+
 json describe(const Classifier& classifier, ContainerWriter& writer) {
   return std::visit(
       [&](const auto& model) {
@@ -66,7 +84,7 @@ json describe(const Classifier& classifier, ContainerWriter& writer) {
 }
 
 Classifier read_classifier(const json& entry, const ContainerReader& reader) {
-  named<Method>(method_names, entry.at("method"));
+  if (named<Method>(method_names, entry.at("method")) == Method::forest) return read_forest(entry, reader);
   return read_ecoc(entry, reader);
 }
 

@@ -12,6 +12,9 @@
 #define GLOBAL __global
 // OpenCL C has no templates: the program defines the type's name instead.
 #define GENERIC(Type)
+#define GENERIC2(First, Second)
+#define GENERIC_WITH_FLAG(Type, FLAG)
+#define WITH_FLAG(FLAG)
 #define UNROLL _Pragma("unroll")
 
 typedef uchar u8;
@@ -29,6 +32,8 @@ typedef uint4 u32x4;
 #define bits_of(value) as_uint(value)
 #define float_of(bits) as_float(bits)
 #define leading_zeros(bits) clz((u32)(bits))
+#define high_product(a, b) mul_hi((u64)(a), (u64)(b))
+#define add_to_counter atomic_add
 #define floorf floor
 #define fabsf fabs
 #define sqrtf sqrt
@@ -44,6 +49,9 @@ typedef uint4 u32x4;
 #define MATH_END }
 #define GLOBAL
 #define GENERIC(Type) template <class Type>
+#define GENERIC2(First, Second) template <class First, class Second>
+#define GENERIC_WITH_FLAG(Type, FLAG) template <class Type, bool FLAG>
+#define WITH_FLAG(FLAG) template <bool FLAG>
 
 MATH_BEGIN
 
@@ -73,6 +81,8 @@ MATH_FUNCTION u32x4 operator+(u32x4 a, u32x4 b) {
 #define bits_of(value) __float_as_uint(value)
 #define float_of(bits) __uint_as_float(bits)
 #define leading_zeros(bits) ((u32)__clz(bits))
+#define high_product(a, b) ((u64)__umul64hi(a, b))
+#define add_to_counter atomicAdd
 #define at_least(value, low) fmaxf(value, low)
 #define at_most(value, high) fminf(value, high)
 
@@ -92,6 +102,12 @@ MATH_FUNCTION float float_of(u32 bits) {
 }
 MATH_FUNCTION u32 leading_zeros(u32 bits) {
   return __builtin_clz(bits);
+}
+MATH_FUNCTION u64 high_product(u64 a, u64 b) {
+  return static_cast<u64>(static_cast<__uint128_t>(a) * b >> 64);
+}
+MATH_FUNCTION u32 add_to_counter(u32* counter, u32 amount) {
+  return __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED);
 }
 // Unlike fmax and fmin, these forms become one vector instruction.
 MATH_FUNCTION float at_least(float value, float low) {

@@ -20,6 +20,42 @@ MATH_FUNCTION u32 random_below(u64 key, u64 index, u32 bound) {
   return (u32)(((bits >> 32) * bound + (((bits & 0xFFFFFFFFUL) * bound) >> 32)) >> 32);
 }
 
+/// A random order of [0, count) that needs no memory: any place in it can be computed alone.
+typedef struct {
+  u32 factor[4], term[4];
+  u32 mask, shift, count, turn;
+} Permutation;
+
+MATH_FUNCTION Permutation random_permutation(u64 key, u32 count) {
+  const u32 bits = 32 - leading_zeros((count - 1) | 1);
+  Permutation order;
+  UNROLL
+  for (int round = 0; round < 4; ++round) {
+    const u64 draw = random_bits(key, round);
+    order.factor[round] = (u32)draw | 1;
+    order.term[round] = (u32)(draw >> 32);
+  }
+  order.mask = 0xFFFFFFFFU >> (32 - bits);
+  order.shift = (bits + 1) / 2;
+  order.count = count;
+  order.turn = random_below(key, 4, count);
+  return order;
+}
+
+/// Each round is one-to-one on a power of two; results past `count` go round again. The final turn makes
+/// every value exactly as likely in every place.
+MATH_FUNCTION u32 permuted(const Permutation* order, u32 place) {
+  do {
+    UNROLL
+    for (int round = 0; round < 4; ++round) {
+      place = (place * order->factor[round] + order->term[round]) & order->mask;
+      place ^= place >> order->shift;
+    }
+  } while (place >= order->count);
+  place += order->turn;
+  return place >= order->count ? place - order->count : place;
+}
+
 MATH_END
 
 #endif

@@ -4,6 +4,8 @@ sclpp_test_program(test_algorithms
   blur_test.cpp
   evaluation_test.cpp
   fixtures.cpp
+  forest_reference.cpp
+  forest_test.cpp
   labelling_test.cpp
   reference.cpp
   render_test.cpp

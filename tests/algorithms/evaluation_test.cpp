@@ -5,6 +5,7 @@
 #include "classifier/quantiles.hpp"
 #include "evaluation/rounds.hpp"
 #include "evaluation/sampling.hpp"
+#include "math/scores.h"
 #include "sclpp/statistics.hpp"
 #include "sclpp/volume_labeller.hpp"
 
@@ -105,10 +106,11 @@ TEST_CASE("quantile bins are even, and a frequent value takes only one") {
   std::vector<float> values(2560);
   std::iota(values.begin(), values.end(), 1.0F);
   values.resize(20'000, 0);
-  const std::vector<float> thresholds = quantile_thresholds(values, 256);
+  const std::vector<float> thresholds = quantile_bins(values, 256).thresholds();
   REQUIRE(thresholds.size() == 255);
   std::vector<int> counts(256);
-  for (int value = 1; value <= 2560; ++value) ++counts[bin_of(thresholds, static_cast<float>(value))];
+  for (int value = 1; value <= 2560; ++value)
+    ++counts[math::bin_of(thresholds.data(), 255, static_cast<float>(value))];
   CHECK(counts[0] == 0);
   CHECK(std::all_of(counts.begin() + 1, counts.end(), [](int count) { return count == 10 || count == 11; }));
 }

@@ -2,23 +2,27 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <string_view>
 #include <variant>
+#include <vector>
 
-#include "sclpp/device.hpp"
+#include "sclpp/array.hpp"
 #include "sclpp/ecoc.hpp"
+#include "sclpp/forest.hpp"
 
 namespace sclpp {
 
-enum class Method : std::uint8_t { ecoc };
-inline constexpr std::array<std::string_view, 1> method_names{"ecoc"};
+enum class Method : std::uint8_t { ecoc, forest };
+inline constexpr std::array<std::string_view, 2> method_names{"ecoc", "forest"};
 
 /// A trained model of any method, in the order of Method.
-using Classifier = std::variant<ecoc::Model>;
+using Classifier = std::variant<ecoc::Model, forest::Model>;
 
 struct ClassifierOptions {
   Method method = Method::ecoc;
   ecoc::Options ecoc{};
+  forest::Options forest{};
   std::uint64_t seed = 0;
 };
 
@@ -31,6 +35,47 @@ inline Method method_of(const Classifier& classifier) {
 }
 
 /// Throws unless the classifier is sound and has these numbers of classes and features.
-void validate(const Classifier& classifier, std::size_t classes, std::size_t features);
+void validate(const Classifier& classifier, std::size_t classes, std::size_t features, int threads = 0);
+
+struct Prediction {
+  /// For each row, the class with the highest score. Ties go to the lower class.
+  std::vector<std::uint8_t> classes;
+  /// If asked for, a row for each row that adds up to 1: a forest's shares of the vote, or ECOC's scores,
+  /// which rank the classes but are not calibrated.
+  std::vector<float> probabilities;
+};
+
+/// A method's part of Predictor::scores().
+using Scorer = std::function<Array<std::uint32_t>(const Array<float>& values, std::uint32_t rows)>;
+
+/// Holds a classifier on a device. Its results are the same on every device.
+class Predictor {
+ public:
+  Predictor(const Device& device, const Classifier& classifier,
+            ecoc::Decoding decoding = ecoc::Decoding::loss_weighted);
+
+  /// Samples that do not fit on the device go through it in pieces.
+  [[nodiscard]] Prediction predict(const Samples& samples, bool probabilities = false,
+                                   const Progress& progress = {}) const;
+
+  /// From `rows` rows of features on the device to a score for each class of each row, without waiting. A
+  /// probability is a score's share of its row.
+  [[nodiscard]] Array<std::uint32_t> scores(const Array<float>& values, std::size_t rows) const;
+  /// The class with the highest of each row's scores.
+  [[nodiscard]] Array<std::uint8_t> classes(const Array<std::uint32_t>& scores) const;
+
+  /// How many rows the device should be given at a time.
+  [[nodiscard]] std::size_t piece_rows() const;
+
+ private:
+  Device device_;
+  std::size_t features_ = 0;
+  Array<std::uint8_t> class_indices_;
+  Scorer scorer_;
+};
+
+/// For Device::best_for().
+JobCost training_cost(std::size_t rows, std::size_t features, const ClassifierOptions& options);
+JobCost prediction_cost(std::size_t rows, const Classifier& classifier);
 
 }  // namespace sclpp

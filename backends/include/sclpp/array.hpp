@@ -22,6 +22,7 @@ class RawArray {
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   void write_bytes(std::size_t offset, const void* host, std::size_t bytes) const;
   void read_bytes(std::size_t offset, void* host, std::size_t bytes) const;
+  void set_to_zero() const;
   /// The contents in host memory: a copy, except on the CPU, which shares them.
   [[nodiscard]] std::shared_ptr<const void> on_host() const;
 
@@ -48,6 +49,12 @@ class Array : public RawArray {
   Array() = default;
   Array(const Device& device, std::size_t count) : RawArray(device, count * sizeof(T)) {}
   Array(const Device& device, std::span<const T> values) : Array(device, values.size()) { write(values); }
+  /// See RawArray::mirror().
+  static Array mirror(const Device& device, std::shared_ptr<const T[]> host, std::size_t count) {
+    Array array;
+    static_cast<RawArray&>(array) = RawArray::mirror(device, std::move(host), count * sizeof(T));
+    return array;
+  }
 
   [[nodiscard]] std::size_t size() const { return bytes() / sizeof(T); }
 

@@ -51,6 +51,12 @@ struct JobCost {
   double gpu_seconds = 0;
 };
 
+/// In bytes.
+struct MemoryLimits {
+  std::size_t total = 0;
+  std::size_t largest_array = 0;
+};
+
 /// Where algorithms run. Copies refer to one device, whose work runs in the order it was given.
 class Device {
  public:
@@ -62,6 +68,8 @@ class Device {
 
   [[nodiscard]] const DeviceDescription& description() const;
   [[nodiscard]] int threads() const;
+  /// What a job may plan on now.
+  [[nodiscard]] MemoryLimits memory() const;
   /// Waits for the work given so far.
   void finish() const;
 

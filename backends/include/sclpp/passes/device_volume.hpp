@@ -40,7 +40,8 @@ class DeviceVolume {
                const std::array<std::size_t, 3>& shape);
 
   /// Has `pass` label every slice. Labels handed out earlier stay as they are.
-  void label(const std::function<void(const Slab&)>& pass, const Progress& progress);
+  void label(const std::function<void(const Slab&)>& pass, const Progress& progress,
+             std::size_t voxels_between_reports);
 
   [[nodiscard]] std::shared_ptr<const std::uint8_t[]> host_labels();
   /// Thinned only if the labels do not fit on the device.
@@ -50,7 +51,8 @@ class DeviceVolume {
   [[nodiscard]] std::size_t plane() const { return shape_[0] * shape_[1]; }
   [[nodiscard]] bool resident() const { return slab_slices_ == shape_[2]; }
   [[nodiscard]] math::VoxelSlab slices(std::size_t begin, std::size_t count) const;
-  void label_resident(const std::function<void(const Slab&)>& pass, const Progress& progress);
+  void label_resident(const std::function<void(const Slab&)>& pass, const Progress& progress,
+                      std::size_t voxels_between_reports);
   void label_streamed(const std::function<void(const Slab&)>& pass, const Progress& progress);
 
   Device device_;

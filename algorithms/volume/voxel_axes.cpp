@@ -1,4 +1,4 @@
-#include "volume/voxel_frame.hpp"
+#include "volume/voxel_axes.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -14,8 +14,8 @@ float narrowed(double value) {
 
 }  // namespace
 
-VoxelFrame::VoxelFrame(const Volume& scan, const LinearMap& to_model, const FeatureScale& scale)
-    : shape_(scan.shape) {
+math::VoxelAxes voxel_axes(const Volume& scan, const LinearMap& to_model, const FeatureScale& scale) {
+  math::VoxelAxes axes{};
   const auto& affine = scan.geometry.affine;
   const std::array<double, 3> spacing = scan.geometry.spacing();
   std::array<std::size_t, 3> order{0, 1, 2};
@@ -26,22 +26,24 @@ VoxelFrame::VoxelFrame(const Volume& scan, const LinearMap& to_model, const Feat
       alignment += std::abs(affine[order[axis]][axis]) / spacing[axis];
     if (alignment > best) {
       best = alignment;
-      anatomical_ = order;
+      std::ranges::copy(order, axes.anatomical);
     }
   } while (std::next_permutation(order.begin(), order.end()));
 
   const double first = to_model.inverse(scale.window[0]);
   const double last = to_model.inverse(scale.window[1]);
-  voxel_scale_.low = narrowed(std::min(first, last));
-  voxel_scale_.high = narrowed(std::max(first, last));
-  voxel_scale_.centre = narrowed((first + last) / 2);
-  voxel_scale_.value_scale = narrowed(2 * math::VOXEL_HALF_RANGE / (last - first));
+  axes.scale.low = narrowed(std::min(first, last));
+  axes.scale.high = narrowed(std::max(first, last));
+  axes.scale.centre = narrowed((first + last) / 2);
+  axes.scale.value_scale = narrowed(2 * math::VOXEL_HALF_RANGE / (last - first));
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    flipped_[axis] = affine[anatomical_[axis]][axis] < 0;
+    axes.size[axis] = scan.shape[axis];
+    axes.flipped[axis] = affine[axes.anatomical[axis]][axis] < 0;
     const double levels =
         to_model.slope / (2 * spacing[axis]) / scale.steepest * static_cast<int>(math::VOXEL_HALF_RANGE);
-    voxel_scale_.gradient_scale[axis] = narrowed(flipped_[axis] ? -levels : levels);
+    axes.scale.gradient_scale[axis] = narrowed(axes.flipped[axis] != 0 ? -levels : levels);
   }
+  return axes;
 }
 
 }  // namespace sclpp

@@ -1,0 +1,79 @@
+#include <algorithm>
+#include <numeric>
+
+#include "classifier/scorer.hpp"
+#include "sclpp/parallel.hpp"
+#include "sclpp/passes/scores.hpp"
+
+namespace sclpp {
+namespace {
+
+void write_shares(const Array<std::uint32_t>& on_device, std::size_t classes, float* shares, int threads) {
+  const auto scores = std::static_pointer_cast<const std::uint32_t>(on_device.on_host());
+  parallel_blocks(on_device.size() / classes, 8192, threads, [&](std::size_t begin, std::size_t end, int) {
+    for (std::size_t row = begin; row < end; ++row) {
+      const std::span own(scores.get() + row * classes, classes);
+      const auto sum = static_cast<double>(std::accumulate(own.begin(), own.end(), std::uint64_t{0}));
+      std::ranges::transform(own, shares + row * classes,
+                             [&](std::uint32_t score) { return static_cast<float>(score / sum); });
+    }
+  });
+}
+
+}  // namespace
+
+Predictor::Predictor(const Device& device, const Classifier& classifier, ecoc::Decoding decoding)
+    : device_(device) {
+  std::visit(
+      [&](const auto& model) {
+        validate(classifier, model.classes, model.features, device.threads());
+        features_ = model.features;
+        std::vector<std::uint8_t> indices(model.classes);
+        std::iota(indices.begin(), indices.end(), 0);
+        class_indices_ = {device, indices};
+        scorer_ = make_scorer(device, model, decoding);
+      },
+      classifier);
+}
+
+Array<std::uint32_t> Predictor::scores(const Array<float>& values, std::size_t rows) const {
+  if (rows > values.size() / features_ || rows >= std::size_t{1} << 31) {
+    fail("cannot take {} rows of {} features from {} values", rows, features_, values.size());
+  }
+  return rows > 0 ? scorer_(values, rows) : Array<std::uint32_t>();
+}
+
+Array<std::uint8_t> Predictor::classes(const Array<std::uint32_t>& scores) const {
+  Array<std::uint8_t> best(device_, scores.size() / class_indices_.size());
+  passes::best_labels(device_, scores, class_indices_, best, 0);
+  return best;
+}
+
+std::size_t Predictor::piece_rows() const {
+  // A row's values, a word for each that a method may need, and its scores.
+  const std::size_t row_bytes = 4 * (2 * features_ + class_indices_.size());
+  return std::max<std::size_t>(1,
+                               std::min(device_.memory().largest_array, std::size_t{128} << 20) / row_bytes);
+}
+
+Prediction Predictor::predict(const Samples& samples, bool probabilities, const Progress& progress) const {
+  if (samples.features != features_)
+    fail("the model has {} features, but the samples have {}", features_, samples.features);
+  const std::size_t class_count = class_indices_.size();
+  Prediction prediction{std::vector<std::uint8_t>(samples.rows),
+                        std::vector<float>(probabilities ? samples.rows * class_count : 0)};
+  const std::size_t piece = piece_rows();
+  for (std::size_t first = 0; first < samples.rows; first += piece) {
+    const std::size_t rows = std::min(piece, samples.rows - first);
+    const auto piece_scores = scores(
+        Array<float>::mirror(device_, {samples.values, samples.row(first).data()}, rows * features_), rows);
+    classes(piece_scores).read({&prediction.classes[first], rows});
+    if (probabilities)
+      write_shares(piece_scores, class_count, &prediction.probabilities[first * class_count],
+                   device_.threads());
+    report(progress, static_cast<double>(first + rows) / static_cast<double>(samples.rows));
+  }
+  return prediction;
+}
+
+}  // namespace sclpp

@@ -1,0 +1,202 @@
+#include <bit>
+#include <numeric>
+
+#include "gpu/forest.hpp"
+#include "math/tree_tasks.h"
+#include "sclpp/host_memory.hpp"
+#include "sclpp/parallel.hpp"
+
+namespace sclpp::gpu {
+namespace {
+
+using math::TIERS;
+using Counts = std::array<std::uint32_t, TIERS>;
+
+/// How the nodes of one tier are launched.
+struct TierPlan {
+  KernelName kernel;
+  std::size_t group = 1;
+  std::size_t local_bytes = 0;
+  std::uint32_t histograms = 0;
+  std::uint32_t segments = 0;
+};
+
+/// Some drivers keep a little for themselves.
+std::size_t usable_local_words(const Launcher& launcher) {
+  return (std::min<std::size_t>(launcher.local_memory(), 48 << 10) - 256) / 4;
+}
+
+TierPlan plan_tiny(Launcher& launcher, const passes::CodedSet& set, std::uint32_t most_entries) {
+  const bool bytes = set.has_byte_codes();
+  TierPlan plan{
+      {"forest_tiny_nodes", "grow_tiny_nodes", bytes ? "-DCode=u8 -DWord=u32" : "-DCode=u32 -DWord=u64"}};
+  const std::size_t item_words = most_entries * (bytes ? 1 : 2) + set.rules.classes;
+  plan.group = std::bit_floor(std::min(
+      {std::size_t{64}, launcher.largest_group(plan.kernel), usable_local_words(launcher) / item_words}));
+  plan.local_bytes = plan.group * item_words * 4;
+  plan.segments = most_entries;
+  return plan;
+}
+
+TierPlan plan_large(Launcher& launcher, const passes::CodedSet& set, std::size_t wanted_group,
+                    std::size_t wanted_words) {
+  const math::GrowthRules& rules = set.rules;
+  const std::size_t room = usable_local_words(launcher) - math::search_area_start(rules.classes);
+  const std::size_t segments = divide_up(rules.codes, math::SEGMENT_CODES);
+  const std::size_t histogram_words = (math::SEGMENT_CODES + 1) * segments * rules.classes;
+  const bool sorts = !set.has_byte_codes() || histogram_words > room;
+  TierPlan plan{{"forest_large_nodes", "grow_large_nodes",
+                 !sorts                 ? "-DCode=u8 -DSORTS=0"
+                 : set.has_byte_codes() ? "-DCode=u8 -DSORTS=1"
+                                        : "-DCode=u32 -DSORTS=1"}};
+  constexpr std::size_t candidate_words = sizeof(math::Candidate) / 4;
+  plan.group =
+      std::bit_floor(std::min({wanted_group, launcher.largest_group(plan.kernel), room / candidate_words}));
+  if (sorts) {
+    // An odd number keeps the classes' lines in different banks.
+    plan.segments = (std::min(plan.group, room / rules.classes) - 1) | 1;
+  } else {
+    const std::size_t most =
+        std::clamp<std::size_t>(std::min(room, wanted_words) / histogram_words, 1, plan.group);
+    plan.histograms = divide_up(rules.mtry, divide_up(rules.mtry, most));
+    plan.segments = segments;
+  }
+  const std::size_t search_words = sorts ? plan.segments * rules.classes : plan.histograms * histogram_words;
+  plan.local_bytes =
+      4 * (math::search_area_start(rules.classes) + std::max(search_words, plan.group * candidate_words));
+  return plan;
+}
+
+/// Grows batches of trees a level at a time, in memory that it keeps between them.
+class Grower {
+ public:
+  Grower(const Device& device, Launcher& launcher, const passes::CodedSet& set, std::size_t trees)
+      : device_(device),
+        launcher_(launcher),
+        set_(set),
+        layout_{{TUNE("T0", 8), TUNE("T1", 32), TUNE("T2", 1024), 0xFFFFFFFF}, {}, set.bagging.draws},
+        plans_{plan_tiny(launcher, set, layout_.most_entries[0]),
+               plan_tiny(launcher, set, layout_.most_entries[1]),
+               plan_large(launcher, set, TUNE("G2", 128), TUNE("W2", 5000)),
+               plan_large(launcher, set, TUNE("G3", 256), TUNE("W3", 8000))},
+        batch_(batch_size(trees)) {
+    std::size_t tasks = 0;
+    for (int tier = 0; tier < TIERS; ++tier) {
+      layout_.first_task[tier] = tasks;
+      tasks += batch_ * tasks_per_tree(tier);
+    }
+    for (int parity = 0; parity < 2; ++parity) {
+      entries_[parity] = {device, batch_ * layout_.per_tree};
+      tasks_[parity] = {device, tasks};
+    }
+    records_ = {device, batch_ * layout_.per_tree};
+    counters_ = {device, TIERS + batch_};
+  }
+
+  [[nodiscard]] std::size_t batch() const { return batch_; }
+
+  void grow(std::uint32_t first_tree, std::uint32_t trees, const passes::TreeSink& sink,
+            const Progress& progress) {
+    plant(first_tree, trees);
+    const double usual_depth = 2.0 * std::bit_width(layout_.per_tree);
+    for (std::uint32_t depth = 0; grow_level(depth); ++depth)
+      report(progress, std::min(1.0, depth / usual_depth));
+    hand_over(first_tree, trees, sink);
+  }
+
+ private:
+  /// Only a root can have a single entry: any other such node is pure, and so a leaf at once.
+  [[nodiscard]] std::size_t tasks_per_tree(int tier) const {
+    return divide_up(layout_.per_tree, tier == 0 ? 2 : layout_.most_entries[tier - 1] + 1);
+  }
+
+  [[nodiscard]] std::size_t batch_size(std::size_t trees) const {
+    std::size_t task_bytes = 0;
+    for (int tier = 0; tier < TIERS; ++tier) task_bytes += tasks_per_tree(tier) * sizeof(math::NodeTask);
+    const std::size_t record_bytes = layout_.per_tree * sizeof(math::GrownSplit);
+    // The repeats, and later the packed records, are there only for a moment.
+    const std::size_t passing_bytes = std::max(record_bytes, set_.bagging.rows * sizeof(std::uint32_t));
+    const std::size_t tree_bytes =
+        2 * (layout_.per_tree * sizeof(math::Entry) + task_bytes) + record_bytes + passing_bytes;
+    const MemoryLimits limits = device_.memory();
+    const std::size_t fitting =
+        std::min(limits.total / tree_bytes, limits.largest_array / std::max(passing_bytes, task_bytes));
+    if (fitting == 0)
+      fail("one tree on {} rows needs {} bytes, which the device does not have", set_.bagging.rows,
+           tree_bytes);
+    // Enough to fill the device; more would only take memory.
+    const std::size_t filling =
+        std::max(launcher_.compute_units() * (std::size_t{TUNE("FILL", 320)} << 10) / layout_.per_tree,
+                 launcher_.compute_units());
+    const std::size_t most =
+        std::min({fitting, filling, std::size_t{65535}, (std::size_t{1} << 31) / layout_.per_tree});
+    return divide_up(trees, divide_up(trees, most));
+  }
+
+  void plant(std::uint32_t first_tree, std::uint32_t trees) {
+    const Array<std::uint32_t> repeats(device_, std::size_t{trees} * set_.bagging.rows);
+    repeats.set_to_zero();
+    counters_.set_to_zero();
+    draw_rows(launcher_, set_.bagging, first_tree, trees, repeats);
+    launcher_.launch_items({"forest_bagging", "list_entries"}, set_.bagging.rows, trees, 256, repeats,
+                           set_.classes, entries_[0], counters_, set_.bagging);
+    launcher_.launch_items({"forest_bagging", "plant_roots"}, trees, 1, 64, tasks_[0], counters_, layout_,
+                           set_.bagging, first_tree, trees);
+  }
+
+  /// Returns false if no node was left to grow.
+  bool grow_level(std::uint32_t depth) {
+    Counts counts{};
+    counters_.read(counts);
+    if (counts == Counts{}) return false;
+    counters_.write(Counts{});
+    for (std::uint32_t tier = 0; tier < TIERS; ++tier) {
+      const TierPlan& plan = plans_[tier];
+      const std::size_t groups = tier < math::ITEM_TIERS ? divide_up(counts[tier], plan.group) : counts[tier];
+      launcher_.launch(plan.kernel, {groups, 1, plan.group, plan.local_bytes}, set_.codes, set_.missing_codes,
+                       set_.class_weights, entries_[depth % 2], entries_[1 - depth % 2], tasks_[depth % 2],
+                       tasks_[1 - depth % 2], counters_, records_, set_.rules, layout_,
+                       math::TierPass{tier, counts[tier], depth, plan.histograms, plan.segments});
+    }
+    return true;
+  }
+
+  void hand_over(std::uint32_t first_tree, std::uint32_t trees, const passes::TreeSink& sink) {
+    std::vector<std::uint32_t> starts(trees + 1);
+    counters_.read(std::span(starts).subspan(1), TIERS);
+    const std::uint32_t longest = std::ranges::max(starts);
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    const Array<math::GrownSplit> packed(device_, starts.back());
+    launcher_.launch_items({"forest_bagging", "pack_records"}, longest, trees, 128, records_,
+                           Array<std::uint32_t>(device_, starts), packed, layout_.per_tree);
+    const auto records = std::static_pointer_cast<const math::GrownSplit>(packed.on_host());
+    parallel_for(trees, device_.threads(), [&](std::size_t tree, int worker) {
+      sink(first_tree + tree, {records.get() + starts[tree], starts[tree + 1] - starts[tree]}, worker);
+    });
+  }
+
+  const Device& device_;
+  Launcher& launcher_;
+  const passes::CodedSet& set_;
+  math::TaskLayout layout_;
+  std::array<TierPlan, TIERS> plans_;
+  std::size_t batch_;
+  std::array<Array<math::Entry>, 2> entries_;
+  std::array<Array<math::NodeTask>, 2> tasks_;
+  Array<math::GrownSplit> records_;
+  Array<std::uint32_t> counters_;
+};
+
+}  // namespace
+
+void grow_trees(const Device& device, Launcher& launcher, const passes::CodedSet& set, std::size_t trees,
+                const passes::TreeSink& sink, const Progress& progress) {
+  Grower grower(device, launcher, set, trees);
+  const std::size_t batches = divide_up(trees, grower.batch());
+  for (std::size_t batch = 0; batch < batches; ++batch) {
+    const std::size_t first = batch * grower.batch();
+    grower.grow(first, std::min(grower.batch(), trees - first), sink, part_of(progress, batch, batches));
+  }
+}
+
+}  // namespace sclpp::gpu

@@ -1,0 +1,315 @@
+// Searches a feature in each lane of a vector. A small node is sorted by a network, and a large one counted
+// into histograms; either gives a run of steps, each of which moves some samples below. Floats only shortlist
+// the steps. The choice among them is math/gini.h's, so it is the same on every SIMD target and every device.
+#include "openmp/split_search.hpp"
+
+#include <hwy/contrib/sort/vqsort.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "openmp/sorting_network.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "openmp/split_search.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace sclpp::openmp::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Ints = hn::CappedTag<std::int32_t, 16>;
+using Floats = hn::Rebind<float, Ints>;
+using IntVector = hn::Vec<Ints>;
+constexpr Ints ints;
+constexpr Floats floats;
+constexpr std::size_t lanes = hn::MaxLanes(ints);
+
+/// The searches that share a vector. Spare lanes are left empty, and so find nothing.
+struct Lanes {
+  explicit Lanes(std::span<const Search> list) : searches(list) {
+    for (std::size_t lane = 0; lane < list.size(); ++lane) features[lane] = list[lane].feature;
+  }
+
+  std::span<const Search> searches;
+  std::array<std::uint32_t, lanes> features;
+};
+
+/// For each entry, `use(index)` gives what to call with the lane and the key of each search.
+template <class Code, class Use>
+HWY_INLINE void for_each_key(const passes::CodedSet& set, const SearchNode& node, const Lanes& batch,
+                             Use use) {
+  constexpr std::size_t ahead = 12;
+  const auto* codes = static_cast<const Code*>(set.codes.handle());
+  const std::size_t width = set.rules.features;
+  const std::size_t count = batch.searches.size();
+  const std::span<const math::Entry> entries = node.entries;
+  const bool reorders = set.rules.orders > 1;
+  const std::array<std::uint32_t, lanes> features = batch.features;
+  for (std::size_t index = 0; index < entries.size(); ++index) {
+    const Code* coming = codes + entries[std::min(index + ahead, entries.size() - 1)].row * width;
+    __builtin_prefetch(coming);
+    __builtin_prefetch(coming + width - 1);
+    const Code* row = codes + entries[index].row * width;
+    const auto use_key = use(index);
+    if (reorders) {
+      for (std::size_t lane = 0; lane < count; ++lane)
+        use_key(lane, math::sort_key_of(row[features[lane]], batch.searches[lane].missing_first));
+    } else {
+#pragma GCC unroll 16
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
+        if (lane == count) break;
+        use_key(lane, row[features[lane]]);
+      }
+    }
+  }
+}
+
+/// A step for each code. Cells are laid out by code, then rank, then lane.
+template <class Count>
+class HistogramSteps {
+ public:
+  HistogramSteps(const passes::CodedSet& set, const SearchNode& node, const Lanes& batch,
+                 std::vector<Count>& memory)
+      : steps_(set.rules.codes), stride_(node.summary.classes_present * lanes) {
+    memory.resize(std::max(memory.size(), steps_ * stride_ + 64));
+    cells_ = memory.data() + (0 - reinterpret_cast<std::uintptr_t>(memory.data())) % 64 / sizeof(Count);
+    for_each_key<std::uint8_t>(set, node, batch, [&, stride = stride_, cells = cells_](std::size_t index) {
+      const std::uint32_t tag = node.entries[index].tag;
+      Count* line = cells + node.rank_of_class[math::class_of(tag)] * lanes;
+      return [line, stride, repeats = math::repeats_of(tag)](std::size_t lane, std::size_t key) {
+        line[key * stride + lane] += repeats;
+      };
+    });
+  }
+  ~HistogramSteps() { std::memset(cells_, 0, steps_ * stride_ * sizeof(Count)); }
+  HistogramSteps(const HistogramSteps&) = delete;
+  HistogramSteps& operator=(const HistogramSteps&) = delete;
+
+  [[nodiscard]] std::size_t size() const { return steps_; }
+  [[nodiscard]] HWY_INLINE IntVector moved(std::size_t step, std::size_t rank) const {
+    const auto counts = hn::Load(hn::Rebind<Count, Ints>(), cells_ + step * stride_ + rank * lanes);
+    if constexpr (sizeof(Count) == 2) {
+      return hn::PromoteTo(ints, counts);
+    } else {
+      return hn::BitCast(ints, counts);
+    }
+  }
+  /// Whether a split may come before this step, given how many samples it moves.
+  [[nodiscard]] HWY_INLINE auto opens(std::size_t /*step*/, IntVector all_moved) const {
+    return hn::Gt(all_moved, hn::Zero(ints));
+  }
+  [[nodiscard]] std::uint32_t key(std::size_t step, std::size_t /*lane*/) const { return step; }
+
+ private:
+  std::size_t steps_;
+  std::size_t stride_;
+  Count* cells_;
+};
+
+/// A step for each entry, in the order of each lane's keys. A word holds the key, then the rank, then the
+/// repeats.
+class SortedSteps {
+ public:
+  static constexpr int repeat_bits = 5;
+
+  static int rank_bits(const SearchNode& node) { return std::bit_width(node.summary.classes_present - 1); }
+
+  static bool suits(const passes::CodedSet& set, const SearchNode& node) {
+    if (node.entries.size() > largest_network ||
+        std::bit_width(set.rules.codes) + rank_bits(node) + repeat_bits > 31)
+      return false;
+    std::uint32_t tags = 0;
+    for (const math::Entry& entry : node.entries) tags |= entry.tag;
+    return math::repeats_of(tags) < 1 << repeat_bits;
+  }
+
+  SortedSteps(const passes::CodedSet& set, const SearchNode& node, const Lanes& batch)
+      : steps_(node.entries.size()), key_shift_(rank_bits(node) + repeat_bits) {
+    const auto keep = [this](std::size_t index) {
+      hn::Store(hn::Zero(ints), ints, words_[index]);
+      return [words = words_[index]](std::size_t lane, std::uint32_t key) {
+        words[lane] = static_cast<std::int32_t>(key);
+      };
+    };
+    set.has_byte_codes() ? for_each_key<std::uint8_t>(set, node, batch, keep)
+                         : for_each_key<std::uint32_t>(set, node, batch, keep);
+    for (std::size_t index = 0; index < steps_; ++index) {
+      const std::uint32_t tag = node.entries[index].tag;
+      const auto low =
+          hn::Set(ints, node.rank_of_class[math::class_of(tag)] << repeat_bits | math::repeats_of(tag));
+      hn::Store(hn::Or(hn::ShiftLeftSame(word(index), key_shift_), low), ints, words_[index]);
+    }
+    for (const Comparator comparator : sorting_network(steps_)) {
+      const IntVector first = word(comparator.first);
+      const IntVector second = word(comparator.second);
+      hn::Store(hn::Min(first, second), ints, words_[comparator.first]);
+      hn::Store(hn::Max(first, second), ints, words_[comparator.second]);
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const { return steps_; }
+  [[nodiscard]] HWY_INLINE IntVector moved(std::size_t step, std::size_t rank) const {
+    const IntVector ranks = hn::And(word(step), hn::Set(ints, (1 << key_shift_) - (1 << repeat_bits)));
+    return hn::IfThenElseZero(hn::Eq(ranks, hn::Set(ints, rank << repeat_bits)),
+                              hn::And(word(step), hn::Set(ints, (1 << repeat_bits) - 1)));
+  }
+  [[nodiscard]] HWY_INLINE auto opens(std::size_t step, IntVector /*all_moved*/) const {
+    return hn::Gt(hn::Xor(word(step), word(step > 0 ? step - 1 : 0)), hn::Set(ints, (1 << key_shift_) - 1));
+  }
+  [[nodiscard]] std::uint32_t key(std::size_t step, std::size_t lane) const {
+    return words_[step][lane] >> key_shift_;
+  }
+
+ private:
+  [[nodiscard]] HWY_INLINE IntVector word(std::size_t index) const { return hn::Load(ints, words_[index]); }
+
+  std::size_t steps_;
+  int key_shift_;
+  HWY_ALIGN std::int32_t words_[largest_network][lanes];
+};
+
+/// RANKS is the node's number of classes, which keeps their counts in registers, or 0 for any number.
+template <std::size_t RANKS, class Steps>
+void offer_steps(const Steps& steps, const SearchNode& node, const Lanes& batch, math::Candidate& best) {
+  // Well above the rounding error of 255 classes' squares.
+  constexpr float shortlist = 1 - 4e-5F;
+  const std::size_t ranks = RANKS > 0 ? RANKS : node.summary.classes_present;
+  IntVector below[RANKS > 0 ? RANKS : 256];
+  HWY_ALIGN float scores[256][lanes];
+
+  for (std::size_t rank = 0; rank < ranks; ++rank) below[rank] = hn::Zero(ints);
+  IntVector all_below = hn::Zero(ints);
+  auto highest = hn::Zero(floats);
+  for (std::size_t step = 0; step < steps.size(); ++step) {
+    auto squares_below = hn::Zero(floats);
+    auto squares_above = hn::Zero(floats);
+    IntVector all_moved = hn::Zero(ints);
+    for (std::size_t rank = 0; rank < ranks; ++rank) {
+      const auto weight = hn::Set(floats, static_cast<float>(node.weights[rank]));
+      const auto under = hn::ConvertTo(floats, below[rank]);
+      const auto over = hn::ConvertTo(floats, hn::Sub(hn::Set(ints, node.totals[rank]), below[rank]));
+      squares_below = hn::MulAdd(hn::Mul(under, under), weight, squares_below);
+      squares_above = hn::MulAdd(hn::Mul(over, over), weight, squares_above);
+      const IntVector moved = steps.moved(step, rank);
+      below[rank] = hn::Add(below[rank], moved);
+      all_moved = hn::Add(all_moved, moved);
+    }
+    const auto under = hn::ConvertTo(floats, all_below);
+    const auto over = hn::ConvertTo(floats, hn::Sub(hn::Set(ints, node.summary.whole.above), all_below));
+    const auto valid =
+        hn::RebindMask(floats, hn::And(steps.opens(step, all_moved), hn::Gt(all_below, hn::Zero(ints))));
+    const auto score = hn::IfThenElseZero(
+        valid, hn::Div(hn::MulAdd(squares_below, over, hn::Mul(squares_above, under)), hn::Mul(under, over)));
+    hn::Store(score, floats, scores[step]);
+    highest = hn::Max(highest, score);
+    all_below = hn::Add(all_below, all_moved);
+  }
+
+  const float top = hn::GetLane(hn::MaxOfLanes(floats, highest));
+  if (top == 0) return;
+  HWY_ALIGN std::int32_t counts[RANKS > 0 ? RANKS : 256][lanes];
+  for (std::size_t rank = 0; rank < ranks; ++rank) below[rank] = hn::Zero(ints);
+  for (std::size_t step = 0, counted = 0; step < steps.size(); ++step) {
+    const auto listed = hn::Ge(hn::Load(floats, scores[step]), hn::Set(floats, top * shortlist));
+    if (HWY_LIKELY(hn::AllFalse(floats, listed))) continue;
+    for (; counted < step; ++counted) {
+      for (std::size_t rank = 0; rank < ranks; ++rank)
+        below[rank] = hn::Add(below[rank], steps.moved(counted, rank));
+    }
+    for (std::size_t rank = 0; rank < ranks; ++rank) hn::Store(below[rank], ints, counts[rank]);
+    std::array<std::uint8_t, 8> bytes{};
+    hn::StoreMaskBits(floats, listed, bytes.data());
+    for (auto bits = std::bit_cast<std::uint64_t>(bytes); bits != 0; bits &= bits - 1) {
+      const int lane = std::countr_zero(bits);
+      math::GiniSides sides{};
+      for (std::size_t rank = 0; rank < ranks; ++rank)
+        math::gini_add_class(&sides, node.weights[rank], counts[rank][lane], node.totals[rank]);
+      math::offer(&best, sides, batch.searches[lane].number, steps.key(step, lane), node.narrow);
+    }
+  }
+}
+
+template <class Steps>
+void offer_all(const Steps& steps, const SearchNode& node, const Lanes& batch, math::Candidate& best) {
+  switch (node.summary.classes_present) {
+    case 2:
+      return offer_steps<2>(steps, node, batch, best);
+    case 3:
+      return offer_steps<3>(steps, node, batch, best);
+    case 4:
+      return offer_steps<4>(steps, node, batch, best);
+    default:
+      return offer_steps<0>(steps, node, batch, best);
+  }
+}
+
+/// Returns false if the node is too large to sort in lanes, and has too many codes to count.
+bool search_in_lanes(const passes::CodedSet& set, const SearchNode& node, std::span<const Search> searches,
+                     SearchScratch& scratch, math::Candidate& best) {
+  // Sorting costs about as much for an entry as a histogram does for three codes.
+  static const int F = atoi(getenv("F") ?: "3");
+  const bool sorts =
+      (!set.has_byte_codes() || F * node.entries.size() <= set.rules.codes) && SortedSteps::suits(set, node);
+  if (!sorts && !set.has_byte_codes()) return false;
+  for (std::size_t first = 0; first < searches.size(); first += lanes) {
+    const Lanes batch(searches.subspan(first, std::min(lanes, searches.size() - first)));
+    if (sorts) {
+      offer_all(SortedSteps(set, node, batch), node, batch, best);
+    } else if (node.summary.whole.above <= 0xFFFF) {
+      offer_all(HistogramSteps(set, node, batch, scratch.narrow_cells), node, batch, best);
+    } else {
+      offer_steps<0>(HistogramSteps(set, node, batch, scratch.wide_cells), node, batch, best);
+    }
+  }
+  return true;
+}
+
+}  // namespace sclpp::openmp::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sclpp::openmp {
+namespace {
+
+void search_by_sorting(const passes::CodedSet& set, const SearchNode& node, const Search& search,
+                       std::vector<std::uint64_t>& words, math::Candidate& best) {
+  static thread_local const hwy::Sorter sort;
+  const auto* codes = static_cast<const std::uint32_t*>(set.codes.handle()) + search.feature;
+  words.resize(node.entries.size());
+  std::ranges::transform(node.entries, words.begin(), [&](math::Entry entry) {
+    return std::uint64_t{
+               math::sort_key_of(codes[std::size_t{entry.row} * set.rules.features], search.missing_first)}
+               << math::TAG_BITS |
+           entry.tag;
+  });
+  sort(words.data(), words.size(), hwy::SortAscending());
+
+  std::array<std::uint32_t, 256> below;
+  std::fill_n(below.begin(), node.summary.classes_present, 0);
+  math::GiniSides sides = node.summary.whole;
+  std::uint32_t last_key = words[0] >> math::TAG_BITS;
+  for (const std::uint64_t word : words) {
+    const std::uint32_t key = word >> math::TAG_BITS;
+    if (key != last_key) math::offer(&best, sides, search.number, key, node.narrow);
+    last_key = key;
+    const std::size_t rank = node.rank_of_class[math::class_of(word)];
+    math::gini_move(&sides, node.weights[rank], below[rank], node.totals[rank], math::repeats_of(word));
+    below[rank] += math::repeats_of(word);
+  }
+}
+
+}  // namespace
+
+HWY_EXPORT(search_in_lanes);
+
+void search_splits(const passes::CodedSet& set, const SearchNode& node, std::span<const Search> searches,
+                   SearchScratch& scratch, math::Candidate& best) {
+  if (HWY_DYNAMIC_DISPATCH(search_in_lanes)(set, node, searches, scratch, best)) return;
+  for (const Search& search : searches) search_by_sorting(set, node, search, scratch.words, best);
+}
+
+}  // namespace sclpp::openmp
+#endif

@@ -1,0 +1,168 @@
+// The two ways in which a group searches a node: by histograms in local memory or, where they would not fit,
+// by sorting. Both cut the keys into segments, and an item sweeps a segment from the class counts before it.
+#ifndef SCLPP_FOREST_GROUP_SEARCH_H
+#define SCLPP_FOREST_GROUP_SEARCH_H
+
+#include "forest_search.h"
+
+/// A node as a whole group sees it.
+typedef struct {
+  GLOBAL const Entry* entries;
+  u32 count;
+  GLOBAL const u32* class_weights;
+  LOCAL u32* totals;  // by class
+  LOCAL u32* area;    // for the search
+  bool narrow;
+} GroupNode;
+
+/// Turns each of `lines` lines of counts by segment into the counts before each segment.
+MATH_FUNCTION void count_before_segments(LOCAL u32* counts, u32 lines, u32 segments) {
+  BARRIER();
+  for (u32 line = ITEM_IN_GROUP; line < lines; line += GROUP_SIZE) {
+    u32 sum = 0;
+    for (u32 place = line * segments; place < (line + 1) * segments; ++place) {
+      const u32 count = counts[place];
+      counts[place] = sum;
+      sum += count;
+    }
+  }
+  BARRIER();
+}
+
+/// The sides at a segment whose count of class c is `below[c * segments]`.
+MATH_FUNCTION GiniSides sides_at(GroupNode node, u32 classes, LOCAL const u32* below, u32 segments) {
+  GiniSides sides = {0, 0, 0, 0};
+  for (u32 own = 0; own < classes; ++own)
+    gini_add_class(&sides, node.class_weights[own], below[own * segments], node.totals[own]);
+  return sides;
+}
+
+/// Searches `width` draws from that of `first_search`, in its order. A histogram is laid out by class, then
+/// code within its segment, then segment, so that items which scan neighbouring segments use different banks.
+GENERIC(Code)
+MATH_FUNCTION void search_histograms(GLOBAL const Code* codes, GLOBAL const u32* missing_codes,
+                                     GrowthRules rules, GroupNode node, const Permutation* order,
+                                     u32 first_search, u32 width, u32 segments, Candidate* best) {
+  const u32 lines = width * rules.classes;
+  const u32 line_cells = SEGMENT_CODES * segments;
+  LOCAL u32* cells = node.area;
+  LOCAL u32* before = cells + lines * line_cells;
+  for (u32 cell = ITEM_IN_GROUP; cell < lines * line_cells; cell += GROUP_SIZE) cells[cell] = 0;
+  BARRIER();
+
+  // Neighbouring items take the features of one row, which lie in one cache line or a few.
+  const u32 row_step = GROUP_SIZE / width;
+  const u32 slot = ITEM_IN_GROUP % width;
+  const Search plan = plan_search(rules, missing_codes, order, first_search + 2 * slot);
+  LOCAL u32* histogram = cells + slot * rules.classes * line_cells;
+  if (plan.needed && ITEM_IN_GROUP < row_step * width) {
+    for (u32 index = ITEM_IN_GROUP / width; index < node.count; index += 4 * row_step) {
+      u32 tags[4];
+      u32 keys[4];
+      UNROLL
+      for (u32 step = 0; step < 4; ++step) {
+        const Entry entry = node.entries[smaller(index + step * row_step, node.count - 1)];
+        tags[step] = entry.tag;
+        keys[step] = sort_key_of(code_at(codes, rules, entry.row, plan.feature), plan.missing_first);
+      }
+      UNROLL
+      for (u32 step = 0; step < 4; ++step) {
+        const u32 cell = class_of(tags[step]) * line_cells + keys[step] % SEGMENT_CODES * segments +
+                         keys[step] / SEGMENT_CODES;
+        if (index + step * row_step < node.count) atomic_add(histogram + cell, repeats_of(tags[step]));
+      }
+    }
+  }
+  BARRIER();
+
+  for (u32 part = ITEM_IN_GROUP; part < width * segments; part += GROUP_SIZE) {
+    const u32 segment = part % segments;
+    for (u32 line = part / segments * rules.classes, own = 0; own < rules.classes; ++own, ++line) {
+      u32 sum = 0;
+      UNROLL
+      for (u32 code = 0; code < SEGMENT_CODES; ++code)
+        sum += cells[line * line_cells + code * segments + segment];
+      before[line * segments + segment] = sum;
+    }
+  }
+  count_before_segments(before, lines, segments);
+
+  for (u32 part = ITEM_IN_GROUP; part < width * segments; part += GROUP_SIZE) {
+    const u32 segment = part % segments;
+    const u32 first_line = part / segments * rules.classes;
+    LOCAL u32* below = before + first_line * segments + segment;
+    GiniSides sides = sides_at(node, rules.classes, below, segments);
+    for (u32 code = 0; code < SEGMENT_CODES; ++code) {
+      const GiniSides earlier = sides;
+      for (u32 own = 0; own < rules.classes; ++own) {
+        const u32 moved = cells[(first_line + own) * line_cells + code * segments + segment];
+        gini_move(&sides, node.class_weights[own], below[own * segments], node.totals[own], moved);
+        below[own * segments] += moved;
+      }
+      if (earlier.below > 0 && sides.below > earlier.below) {
+        offer(best, earlier, first_search + part / segments * 2, segment * SEGMENT_CODES + code, node.narrow);
+      }
+    }
+  }
+}
+
+/// A bitonic network whose comparisons all point one way, so it can skip those that reach past `count`.
+MATH_FUNCTION void sort_in_group(GLOBAL u64* words, u32 count) {
+  for (u32 span = 1; span < count; span *= 2) {
+    for (u32 gap = span; gap > 0; gap /= 2) {
+      BARRIER_WITH_GLOBAL();
+      for (u32 pair = ITEM_IN_GROUP; pair + (pair & (0 - gap)) < count; pair += GROUP_SIZE) {
+        const u32 low = pair + (pair & (0 - gap));
+        const u32 high = gap == span ? low ^ (2 * gap - 1) : low + gap;
+        if (high < count) {
+          const u64 first = words[low];
+          const u64 second = words[high];
+          if (first > second) {
+            words[low] = second;
+            words[high] = first;
+          }
+        }
+      }
+    }
+  }
+  BARRIER_WITH_GLOBAL();
+}
+
+GENERIC(Code)
+MATH_FUNCTION void search_sorted(GLOBAL const Code* codes, GrowthRules rules, GroupNode node, Search plan,
+                                 u32 search, GLOBAL u64* words, u32 segments, Candidate* best) {
+  const u32 count = plan.needed ? node.count : 0;
+  for (u32 index = ITEM_IN_GROUP; index < count; index += GROUP_SIZE) {
+    const Entry entry = node.entries[index];
+    words[index] = (u64)sort_key_of(code_at(codes, rules, entry.row, plan.feature), plan.missing_first)
+                       << TAG_BITS |
+                   entry.tag;
+  }
+  sort_in_group(words, count);
+
+  const u32 length = (count + segments - 1) / segments;
+  const u32 begin = smaller(ITEM_IN_GROUP * length, count);
+  const u32 end = smaller(begin + length, count);
+  LOCAL u32* below = node.area + ITEM_IN_GROUP;
+  for (u32 own = 0; own < rules.classes && ITEM_IN_GROUP < segments; ++own) below[own * segments] = 0;
+  for (u32 index = begin; index < end; ++index)
+    below[class_of((u32)words[index]) * segments] += repeats_of((u32)words[index]);
+  count_before_segments(node.area, rules.classes, segments);
+
+  if (begin < end) {
+    GiniSides sides = sides_at(node, rules.classes, below, segments);
+    u32 last_key = (u32)(words[larger(begin, 1) - 1] >> TAG_BITS);
+    for (u32 index = begin; index < end; ++index) {
+      const u64 word = words[index];
+      const u32 key = (u32)(word >> TAG_BITS);
+      if (key != last_key) offer(best, sides, search, key, node.narrow);
+      last_key = key;
+      const u32 own = class_of((u32)word);
+      gini_move(&sides, node.class_weights[own], below[own * segments], node.totals[own],
+                repeats_of((u32)word));
+      below[own * segments] += repeats_of((u32)word);
+    }
+  }
+}
+
+#endif

@@ -1,0 +1,43 @@
+// The lists of nodes that a GPU grows a level at a time. Nodes are listed by size, in tiers.
+#ifndef SCLPP_MATH_TREE_TASKS_H
+#define SCLPP_MATH_TREE_TASKS_H
+
+#include "math/tree_growth.h"
+
+MATH_BEGIN
+
+/// One item grows a node of the first two tiers, and a group one of the others.
+enum { TIERS = 4, ITEM_TIERS = 2, SEGMENT_CODES = 8 };
+
+typedef struct {
+  u64 key;
+  u32 begin, end;  // among the entries of the batch
+  u32 tree;        // within the batch
+  u32 link;        // that leads here: 2 * the parent's record, plus the side
+} NodeTask;
+
+typedef struct {
+  u32 most_entries[TIERS];
+  u32 first_task[TIERS];
+  u32 per_tree;  // room for entries, and for records
+} TaskLayout;
+
+/// What one launch grows.
+typedef struct {
+  u32 tier, tasks, depth;
+  /// How many features' histograms a group holds at once; 0 makes it sort instead.
+  u32 histograms;
+  /// How many parts a group cuts the keys into. For tiny nodes, the most entries.
+  u32 segments;
+} TierPass;
+
+/// A group's local memory starts with this many words, then the class totals, then what its search needs.
+enum { GROUP_NOTES = 8 };
+
+MATH_FUNCTION u32 search_area_start(u32 classes) {
+  return (GROUP_NOTES + classes + 3) / 4 * 4;
+}
+
+MATH_END
+
+#endif
