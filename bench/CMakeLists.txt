@@ -1,4 +1,6 @@
 sclpp_library(bench
+  blur.cpp
+  blur_ladder_opencl.cpp
   cases.cpp
   ecoc.cpp
   launch.cpp
@@ -11,4 +13,14 @@ target_link_libraries(sclpp_bench PUBLIC sclpp::algorithms)
 if(SCLPP_HAS_CUDA)
   target_compile_definitions(sclpp_bench PRIVATE SCLPP_HAS_CUDA)
   target_link_libraries(sclpp_bench PRIVATE CUDA::cudart_static)
+endif()
+
+# The blur's teaching ladder is one text, compiled as CUDA and embedded for OpenCL with the library's kernel headers.
+file(READ blur_ladder.cl ladder_text)
+file(CONFIGURE OUTPUT blur_ladder.inc CONTENT "R\"kernel(@ladder_text@)kernel\"\n" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS blur_ladder.cl)
+target_include_directories(sclpp_bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/backends)
+if(SCLPP_HAS_CUDA)
+  target_sources(sclpp_bench PRIVATE blur_ladder_cuda.cu)
+  set_target_properties(sclpp_bench PROPERTIES CUDA_STANDARD 17)
 endif()

@@ -1,20 +1,31 @@
-// Any filter on any device: two launches over a band of rows, one sample an item, with floats in between.
-// blur_binomial.cl and blur_tile.cl are the fast paths.
+// Any filter on any device: two launches over a band of rows, with floats in between. blur_binomial.cl and
+// blur_tile.cl are the fast paths.
 #include "kernel.h"
-#include "math/blur.h"
+#include "math/blur_runs.h"
 
 GENERIC(Sample)
 KERNEL blur_down(GLOBAL const Sample* RESTRICT source, GLOBAL const float* RESTRICT weights,
-                 GLOBAL float* RESTRICT band, BlurFrame frame, u32 band_top) {
+                 GLOBAL float* RESTRICT band, BlurFrame frame, u32 band_top, u32 band_rows) {
   if (ITEM_X >= frame.samples) return;
-  band[GROUP_Y * frame.samples + ITEM_X] =
-      blur_down_at(source, weights, frame, ITEM_X, frame.first_row + band_top + GROUP_Y);
+  const u32 row = GROUP_Y * BLUR_RUN;
+  const u32 y = frame.first_row + band_top + row;
+  GLOBAL float* dealt = band + row * BLUR_RUN * BLUR_PLANE(frame);
+  if (sizeof(Sample) == 1 && frame.fixed != 0) {
+    blur_run_down(source, weights, frame, true, ITEM_X, y, band_rows - row, dealt);
+  } else {
+    blur_run_down(source, weights, frame, false, ITEM_X, y, band_rows - row, dealt);
+  }
 }
 
 GENERIC(Sample)
 KERNEL blur_across(GLOBAL const float* RESTRICT band, GLOBAL const float* RESTRICT weights,
                    GLOBAL Sample* RESTRICT result, BlurFrame frame, u32 band_top) {
-  if (ITEM_X >= frame.samples) return;
-  blur_across_at(band + GROUP_Y * frame.samples, weights, frame, ITEM_X,
-                 result + (band_top + GROUP_Y) * (frame.result_stride / sizeof(Sample)));
+  if (ITEM_X >= BLUR_PLANE(frame)) return;
+  GLOBAL const float* dealt = band + GROUP_Y * BLUR_RUN * BLUR_PLANE(frame);
+  GLOBAL Sample* row = result + (band_top + GROUP_Y) * (frame.result_stride / sizeof(Sample));
+  if (sizeof(Sample) == 1 && frame.fixed != 0) {
+    blur_run_across(dealt, weights, frame, true, ITEM_X, row);
+  } else {
+    blur_run_across(dealt, weights, frame, false, ITEM_X, row);
+  }
 }

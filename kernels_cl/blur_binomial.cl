@@ -8,7 +8,7 @@ MATH_FUNCTION u64 source_row_offset(BlurFrame frame, i32 row) {
   return clamped_index((i32)frame.first_row + row, frame.source_rows) * frame.source_stride;
 }
 
-MATH_FUNCTION u8 binomial_at(GLOBAL const u8* RESTRICT source, BlurFrame frame, u32 x, u32 y) {
+MATH_FUNCTION u8 binomial_at(GLOBAL const u8* source, BlurFrame frame, u32 x, u32 y) {
   const u32 left = x < frame.channels ? x : x - frame.channels;
   const u32 right = x + frame.channels < frame.samples ? x + frame.channels : x;
   u32 sum = 8;
@@ -20,8 +20,7 @@ MATH_FUNCTION u8 binomial_at(GLOBAL const u8* RESTRICT source, BlurFrame frame, 
 }
 
 /// Loads a chunk and the word on either side of it.
-MATH_FUNCTION void load_with_neighbours(GLOBAL const u8* RESTRICT source, u64 offset, bool aligned,
-                                        u32* words) {
+MATH_FUNCTION void load_with_neighbours(GLOBAL const u8* source, u64 offset, bool aligned, u32* words) {
   const u32 skipped = aligned ? 0 : (u32)offset % 4;
   GLOBAL const u32* whole = (GLOBAL const u32*)(source + offset - skipped) - 1;
   if (aligned) {
@@ -38,8 +37,8 @@ MATH_FUNCTION void load_with_neighbours(GLOBAL const u8* RESTRICT source, u64 of
   }
 }
 
-MATH_FUNCTION void binomial_chunk(GLOBAL const u8* RESTRICT source, GLOBAL u8* RESTRICT result,
-                                  BlurFrame frame, u32 x, u32 y, bool aligned) {
+MATH_FUNCTION void binomial_chunk(GLOBAL const u8* source, GLOBAL u8* result, BlurFrame frame, u32 x, u32 y,
+                                  bool aligned) {
   const u32 low_bytes = 0x00FF00FF;
   u32 even[BINOMIAL_ROWS + 2][4];
   u32 odd[BINOMIAL_ROWS + 2][4];

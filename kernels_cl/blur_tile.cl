@@ -13,6 +13,7 @@
 #define THIS_VARIANT <Sample, Radius>
 #endif
 
+#define CHUNKS_AT_ONCE (TILE_GROUP / TILE_ROWS)
 #define FIXED (sizeof(Sample) == 1)
 #define SAMPLE_BITS (8 * (u32)sizeof(Sample))
 #define SAMPLE_MASK (~0U >> (32 - SAMPLE_BITS))
@@ -34,8 +35,8 @@ MATH_FUNCTION void pack_sample(u32* words, u32 index, u32 bits) {
 }
 
 FOR_EACH_VARIANT
-MATH_FUNCTION void filter_columns(GLOBAL const u8* RESTRICT source, BlurFrame frame,
-                                  const TileWeights* weights, i32 x, u32 y, LOCAL u32* tile) {
+MATH_FUNCTION void filter_columns(GLOBAL const u8* source, BlurFrame frame, const TileWeights* weights, i32 x,
+                                  u32 y, LOCAL u32* tile) {
   const i32 top = (i32)(frame.first_row + y) - Radius;
   u32 words[TILE_ROWS + 2 * Radius][sizeof(Sample)];
   if (x >= 0 && (u32)x + 4 <= frame.samples && frame.source_stride % 4 == 0) {
@@ -44,6 +45,12 @@ MATH_FUNCTION void filter_columns(GLOBAL const u8* RESTRICT source, BlurFrame fr
       GLOBAL const u32* line =
           (GLOBAL const u32*)(column + clamped_index(top + row, frame.source_rows) * frame.source_stride);
       UNROLL for (u32 word = 0; word < sizeof(Sample); ++word) words[row][word] = line[word];
+    }
+  } else if (sizeof(Sample) == 1 && x >= 0 && (u32)x + 8 <= frame.samples) {
+    UNROLL for (i32 row = 0; row < TILE_ROWS + 2 * Radius; ++row) {
+      const u64 offset = clamped_index(top + row, frame.source_rows) * frame.source_stride + (u32)x;
+      GLOBAL const u32* whole = (GLOBAL const u32*)(source + offset / 4 * 4);
+      words[row][0] = bytes_across(whole[0], whole[1], (u32)offset % 4);
     }
   } else {
     u32 columns[4];
@@ -124,11 +131,11 @@ KERNEL blur_tile(GLOBAL const u8* RESTRICT source, GLOBAL u8* RESTRICT result, B
   }
   BARRIER();
 
-  // Neighbouring items take different rows, whose vectors lie in different banks.
-  const u32 row = ITEM_IN_GROUP % TILE_ROWS;
+  // Eight neighbouring items take different rows, whose vectors lie in different banks.
+  const u32 row = ITEM_IN_GROUP % 8 + ITEM_IN_GROUP / (8 * CHUNKS_AT_ONCE) * 8;
   if (top + row >= frame.rows) return;
   const u32 end = smaller(chunks * BLUR_CHUNK, frame.samples - left);
-  for (u32 x = ITEM_IN_GROUP / TILE_ROWS * BLUR_CHUNK; x < end; x += TILE_GROUP / TILE_ROWS * BLUR_CHUNK) {
+  for (u32 x = ITEM_IN_GROUP / 8 % CHUNKS_AT_ONCE * BLUR_CHUNK; x < end; x += CHUNKS_AT_ONCE * BLUR_CHUNK) {
     LOCAL const u32* window = tile + row * TILE_PITCH + x;
     float sums[BLUR_CHUNK];
     if (frame.channels == 3) {

@@ -16,5 +16,10 @@ using namespace sclpp::math;
       TILE_KERNEL(Sample, 3), TILE_KERNEL(Sample, 6), TILE_KERNEL(Sample, 9)
 
 sclpp::cuda::KernelTable sclpp::cuda::blur_kernels() {
-  return {{"blur_binomial", "-DSample=u8", blur_binomial}, KERNELS_OF(u8), KERNELS_OF(u16), KERNELS_OF(f32)};
+  return {{"blur_binomial", "-DSample=u8", blur_binomial},
+          KERNELS_OF(u8),
+          TILE_KERNEL(u8, 12),
+          TILE_KERNEL(u8, 15),
+          KERNELS_OF(u16),
+          KERNELS_OF(f32)};
 }

@@ -4,10 +4,19 @@
 
 #include <limits>
 
+#include "math/blur_runs.h"
 #include "math/blur_shapes.h"
 
 namespace sclpp::gpu {
 namespace {
+
+using math::BLUR_RUN;
+
+/// Enough to fill a large GPU, and little enough to stay in its cache.
+std::size_t band_rows(const math::BlurFrame& frame, std::size_t rows) {
+  constexpr std::size_t band_samples = std::size_t{6} << 20;
+  return std::min(std::clamp<std::size_t>(band_samples / frame.samples / BLUR_RUN, 1, 4096) * BLUR_RUN, rows);
+}
 
 std::string sample_variant(ElementType type) {
   return type == ElementType::u8 ? "-DSample=u8" : type == ElementType::u16 ? "-DSample=u16" : "-DSample=f32";
@@ -33,7 +42,9 @@ bool try_binomial(Launcher& launcher, const passes::Blur& job, const RawArray& s
 bool try_tiles(Launcher& launcher, const passes::Blur& job, const RawArray& source, const RawArray& result) {
   const math::BlurFrame& frame = job.frame;
   const std::uint32_t reach = std::max(frame.radius_down, frame.radius_across);
-  if (reach > math::TILE_LARGEST_RADIUS || (frame.fixed != 0) != (job.type == ElementType::u8) ||
+  const bool narrow = job.type == ElementType::u8;
+  if (reach > (narrow ? math::TILE_LARGEST_RADIUS : math::TILE_LARGEST_WIDE_RADIUS) ||
+      (frame.fixed != 0) != narrow ||
       launcher.local_memory() < sizeof(float) * math::TILE_ROWS * math::TILE_PITCH) {
     return false;
   }
@@ -56,10 +67,8 @@ bool try_tiles(Launcher& launcher, const passes::Blur& job, const RawArray& sour
 
 }  // namespace
 
-std::size_t blur_band_rows(std::size_t samples, std::size_t rows) {
-  // Enough to fill a large GPU, and little enough to stay in its cache.
-  constexpr std::size_t band_samples = std::size_t{4} << 20;
-  return std::clamp<std::size_t>(band_samples / samples, 1, std::min<std::size_t>(rows, 65'535));
+std::size_t blur_band_bytes(const math::BlurFrame& frame, std::size_t rows) {
+  return band_rows(frame, rows) * BLUR_RUN * BLUR_PLANE(frame) * sizeof(float);
 }
 
 void blur(const Device& device, Launcher& launcher, const passes::Blur& job, const RawArray& source,
@@ -67,16 +76,16 @@ void blur(const Device& device, Launcher& launcher, const passes::Blur& job, con
   if (try_binomial(launcher, job, source, result) || try_tiles(launcher, job, source, result)) return;
   const math::BlurFrame& frame = job.frame;
   const std::string variant = sample_variant(job.type);
-  const auto step = static_cast<std::uint32_t>(blur_band_rows(frame.samples, frame.rows));
-  const Array<float> band(device, std::size_t{step} * frame.samples);
+  const auto step = static_cast<std::uint32_t>(band_rows(frame, frame.rows));
+  const RawArray band(device, blur_band_bytes(frame, frame.rows));
   const Array<float> down(device, job.down);
   const Array<float> across(device, job.across);
   for (std::uint32_t top = 0; top < frame.rows; top += step) {
-    const std::size_t rows = std::min(step, frame.rows - top);
-    launcher.launch_items({"blur", "blur_down", variant}, frame.samples, rows, 256, source, down, band, frame,
-                          top);
-    launcher.launch_items({"blur", "blur_across", variant}, frame.samples, rows, 256, band, across, result,
-                          frame, top);
+    const std::uint32_t rows = std::min(step, frame.rows - top);
+    launcher.launch_items({"blur", "blur_down", variant}, frame.samples, divide_up(rows, BLUR_RUN), 128,
+                          source, down, band, frame, top, rows);
+    launcher.launch_items({"blur", "blur_across", variant}, BLUR_PLANE(frame), rows, 128, band, across,
+                          result, frame, top);
   }
 }
 

@@ -5,8 +5,8 @@
 
 namespace sclpp::gpu {
 
-/// The rows of floats that the general kernels hold between their passes.
-std::size_t blur_band_rows(std::size_t samples, std::size_t rows);
+/// What the general kernels hold between their passes, for a result of `rows` rows.
+std::size_t blur_band_bytes(const math::BlurFrame& frame, std::size_t rows);
 
 void blur(const Device& device, Launcher& launcher, const passes::Blur& job, const RawArray& source,
           const RawArray& result);

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "math/blur_runs.h"
 #include "sclpp/host_memory.hpp"
 #include "sclpp/parallel.hpp"
 
@@ -254,15 +255,20 @@ template <class Sample>
 void blur_short_rows(const passes::Blur& job, const std::byte* source, std::byte* result, std::size_t top,
                      std::size_t bottom) {
   const math::BlurFrame& frame = job.frame;
-  std::array<float, shortest_vector_row> row{};
-  for (std::size_t y = top; y < bottom; ++y) {
+  using math::BLUR_RUN;
+  const bool fixed = frame.fixed != 0;
+  const std::size_t runs = BLUR_PLANE(frame);
+  std::vector<float> dealt(runs * BLUR_RUN * BLUR_RUN);
+  for (std::size_t y = top; y < bottom; y += BLUR_RUN) {
+    const std::size_t rows = std::min<std::size_t>(BLUR_RUN, bottom - y);
     for (std::uint32_t x = 0; x < frame.samples; ++x) {
-      row[x] = math::blur_down_at(reinterpret_cast<const Sample*>(source), job.down.data(), frame, x,
-                                  frame.first_row + y);
+      math::blur_run_down(reinterpret_cast<const Sample*>(source), job.down.data(), frame, fixed, x,
+                          frame.first_row + y, rows, dealt.data());
     }
-    for (std::uint32_t x = 0; x < frame.samples; ++x) {
-      math::blur_across_at(row.data(), job.across.data(), frame, x,
-                           reinterpret_cast<Sample*>(result + y * frame.result_stride));
+    for (std::size_t run = 0; run < rows * runs; ++run) {
+      const std::size_t row = run / runs;
+      math::blur_run_across(&dealt[row * BLUR_RUN * runs], job.across.data(), frame, fixed, run % runs,
+                            reinterpret_cast<Sample*>(result + (y + row) * frame.result_stride));
     }
   }
 }

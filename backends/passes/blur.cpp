@@ -20,7 +20,7 @@ std::size_t rows_that_fit(const Blur& job, const MemoryLimits& limits) {
     const std::size_t source = source_bytes(
         job, std::min<std::size_t>(rows + 2 * std::size_t{frame.radius_down}, frame.source_rows));
     const std::size_t result = rows * frame.result_stride;
-    const std::size_t band = gpu::blur_band_rows(frame.samples, rows) * frame.samples * sizeof(float);
+    const std::size_t band = gpu::blur_band_bytes(frame, rows);
     if (std::max({source, result, band}) <= limits.largest_array && source + result + band <= limits.total) {
       return rows;
     }

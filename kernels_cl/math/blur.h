@@ -63,57 +63,13 @@ MATH_FUNCTION u32 blurred_bits(float sum, u32 sample_bytes, bool fixed, u32 extr
 }
 
 MATH_FUNCTION u32 clamped_index(i32 index, u32 count) {
-  return index < 0 ? 0 : smaller((u32)index, count - 1);
+  return smaller((u32)(index < 0 ? 0 : index), count - 1);
 }
 
 /// The sample of the same channel in the nearest pixel of the row.
 MATH_FUNCTION u32 clamped_sample(i32 index, u32 samples, u32 channels) {
   if (index < 0) return channels - 1 - (u32)(-1 - index) % channels;
   return (u32)index < samples ? (u32)index : samples - channels + (u32)index % channels;
-}
-
-/// The first pass at one sample of a row of the source.
-GENERIC(Sample)
-MATH_FUNCTION float blur_down_at(GLOBAL const Sample* source, GLOBAL const float* weights, BlurFrame frame,
-                                 u32 x, u32 y) {
-  const bool fixed = sizeof(Sample) == 1 && frame.fixed != 0;
-  const u64 step = frame.source_stride / sizeof(Sample);
-  GLOBAL const Sample* column = source + x;
-  float set_aside = 0.0f;
-  float sum = add_tap(empty_sum(fixed, frame.extra_bits), (float)column[y * step], weights[0], fixed);
-  for (u32 distance = 1; distance <= frame.radius_down; ++distance) {
-    const float above = (float)column[(y - smaller(distance, y)) * step];
-    const float below = (float)column[smaller(y + distance, frame.source_rows - 1) * step];
-    sum = add_tap(sum, above + below, weights[distance], fixed);
-    if (!fixed && distance % BLUR_TAPS_PER_SUM == 0) {
-      set_aside += sum;
-      sum = 0.0f;
-    }
-  }
-  return between_passes(set_aside + sum, fixed, frame.extra_bits);
-}
-
-/// The second pass, from a row of the first one's results.
-GENERIC(Sample)
-MATH_FUNCTION void blur_across_at(GLOBAL const float* row, GLOBAL const float* weights, BlurFrame frame,
-                                  u32 x, GLOBAL Sample* result_row) {
-  const bool fixed = sizeof(Sample) == 1 && frame.fixed != 0;
-  const i32 first = (i32)(x % frame.channels);
-  const u32 last = frame.samples - frame.channels + (u32)first;
-  float set_aside = 0.0f;
-  float sum = add_tap(empty_sum(fixed, BLUR_FRACTION_BITS + frame.extra_bits), row[x], weights[0], fixed);
-  for (u32 distance = 1; distance <= frame.radius_across; ++distance) {
-    const i32 left = (i32)x - (i32)(distance * frame.channels);
-    const u32 right = x + distance * frame.channels;
-    sum =
-        add_tap(sum, row[left < first ? first : left] + row[smaller(right, last)], weights[distance], fixed);
-    if (!fixed && distance % BLUR_TAPS_PER_SUM == 0) {
-      set_aside += sum;
-      sum = 0.0f;
-    }
-  }
-  const u32 bits = blurred_bits(set_aside + sum, sizeof(Sample), fixed, frame.extra_bits);
-  result_row[x] = sizeof(Sample) == 4 ? (Sample)float_of(bits) : (Sample)bits;
 }
 
 MATH_END

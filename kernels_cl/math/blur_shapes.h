@@ -19,7 +19,9 @@ enum {
   TILE_SAMPLES = 4 * TILE_GROUP,
   /// Eight rows then start in different banks.
   TILE_PITCH = TILE_SAMPLES + 4,
-  TILE_LARGEST_RADIUS = 9
+  TILE_LARGEST_RADIUS = 15,
+  /// Wider samples run out of registers sooner.
+  TILE_LARGEST_WIDE_RADIUS = 9
 };
 
 /// Zero past the filter's radius.

@@ -21,12 +21,13 @@ struct Case {
   std::size_t padding = 0;
 };
 
-const std::vector<Case> cases{
-    {1, 1, 1, {}},   {1, 1, 3, 2},       {5, 3, 3, 250},     {2, 9, 4, {}},       {8, 5, 3, {}},
-    {13, 6, 3, {}},  {64, 9, 3, {}},     {67, 7, 3, {}, 2},  {301, 5, 1, {}},     {45, 18, 4, {}, 4},
-    {70, 5, 1, 0},   {33, 7, 3, 0.05},   {90, 6, 1, 0.3},    {40, 19, 3, 0.6, 1}, {130, 9, 4, 1},
-    {320, 35, 3, 2}, {157, 17, 3, 2, 2}, {1001, 3, 1, 1.5},  {117, 21, 4, 3, 3},  {1100, 6, 3, 1.2},
-    {75, 23, 1, 4},  {30, 41, 3, 16},    {70, 60, 1, 17, 5}, {300, 2, 1, 3000},   {1, 70, 1, 1}};
+const std::vector<Case> cases{{1, 1, 1, {}},      {1, 1, 3, 2},        {5, 3, 3, 250},     {2, 9, 4, {}},
+                              {8, 5, 3, {}},      {13, 6, 3, {}},      {64, 9, 3, {}},     {67, 7, 3, {}, 2},
+                              {301, 5, 1, {}},    {45, 18, 4, {}, 4},  {70, 5, 1, 0},      {33, 7, 3, 0.05},
+                              {90, 6, 1, 0.3},    {40, 19, 3, 0.6, 1}, {130, 9, 4, 1},     {320, 35, 3, 2},
+                              {157, 17, 3, 2, 2}, {1001, 3, 1, 1.5},   {117, 21, 4, 3, 3}, {1100, 6, 3, 1.2},
+                              {75, 23, 1, 4},     {151, 19, 4, 5},     {43, 20, 3, 7},     {30, 41, 3, 16},
+                              {70, 60, 1, 17, 5}, {300, 2, 1, 3000},   {1, 70, 1, 1}};
 
 /// Noise, with runs of black and white that push sums to their extremes.
 Image random_image(const Case& shape, ElementType type, std::uint32_t seed) {
@@ -119,7 +120,7 @@ TEST_SUITE("blur") {
   }
 
   TEST_CASE("a result with padded rows keeps its padding") {
-    for (const Case& shape : {Case{67, 9, 3, {}}, Case{67, 9, 3, 2}, Case{21, 9, 3, 4}}) {
+    for (const Case& shape : {Case{67, 9, 3, {}}, Case{67, 9, 3, 2}, Case{21, 9, 3, 6}}) {
       const Image image = random_image(shape, ElementType::u8, 1);
       ImageLayout layout = image;
       layout.stride += 6;
@@ -139,7 +140,7 @@ TEST_SUITE("blur") {
 
   TEST_CASE("an image larger than the device goes in pieces") {
     const Device small = test::open_device({.memory_limit = 20'000});
-    for (const std::optional<double> sigma : {std::optional<double>(), {2}, {4}}) {
+    for (const std::optional<double> sigma : {std::optional<double>(), {2}, {6}}) {
       const Image image = random_image({50, 203, 3, sigma, 1}, ElementType::u8, 2);
       CHECK(largest_error(blur(small, image, {sigma}), samples_of(blur(test::cpu(), image, {sigma}))) == 0);
     }

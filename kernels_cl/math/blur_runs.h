@@ -1,0 +1,117 @@
+// A filter of any radius, BLUR_RUN neighbouring results at a time. Each further tap moves two windows apart
+// by one sample, so it loads two samples for the whole run.
+//
+// Between the passes a row is floats, dealt by pixel into BLUR_RUN planes. Neighbouring runs then read
+// neighbouring addresses in the second pass, as neighbouring columns do in the first.
+#ifndef SCLPP_MATH_BLUR_RUNS_H
+#define SCLPP_MATH_BLUR_RUNS_H
+
+#include "math/blur.h"
+
+MATH_BEGIN
+
+enum { BLUR_RUN = 8 };
+
+/// The floats in one plane of a row, which is also the number of its runs.
+#define BLUR_PLANE(frame) (((frame).samples / (frame).channels + BLUR_RUN - 1) / BLUR_RUN * (frame).channels)
+
+/// A column of the source, or one channel of a dealt row.
+typedef struct {
+  u64 step;
+  u32 plane;
+  u32 count;
+} BlurLine;
+
+MATH_FUNCTION u32 dealt_index(u32 pixel, u32 plane, u32 channels) {
+  return pixel % BLUR_RUN * plane + pixel / BLUR_RUN * channels;
+}
+
+/// It reads `row` if `across`, else `column`.
+GENERIC(Sample)
+MATH_FUNCTION float line_sample(bool across, GLOBAL const Sample* column, GLOBAL const float* row,
+                                BlurLine line, i32 place) {
+  const u32 index = clamped_index(place, line.count);
+  return across ? row[dealt_index(index, line.plane, (u32)line.step)] : (float)column[index * line.step];
+}
+
+/// Adds the taps to `sums`, which start empty.
+GENERIC(Sample)
+MATH_FUNCTION void filter_run(bool across, GLOBAL const Sample* column, GLOBAL const float* row,
+                              BlurLine line, i32 first, GLOBAL const float* weights, i32 radius, bool fixed,
+                              float* sums) {
+  float before[BLUR_RUN];
+  float after[BLUR_RUN];
+  float set_aside[BLUR_RUN];
+  UNROLL for (i32 index = 0; index < BLUR_RUN; ++index) {
+    before[index] = after[index] = line_sample(across, column, row, line, first + index);
+    sums[index] = add_tap(sums[index], before[index], weights[0], fixed);
+    set_aside[index] = 0.0f;
+  }
+  // The windows are rings, and unrolling a whole turn keeps them in registers.
+  for (i32 done = 0; done < radius; done += BLUR_RUN) {
+    float next_before[BLUR_RUN];
+    float next_after[BLUR_RUN];
+    float weight[BLUR_RUN];
+    UNROLL for (i32 index = 0; index < BLUR_RUN; ++index) {
+      next_before[index] = line_sample(across, column, row, line, first - 1 - done - index);
+      next_after[index] = line_sample(across, column, row, line, first + BLUR_RUN + done + index);
+      weight[index] = weights[smaller((u32)(done + index + 1), (u32)radius)];
+    }
+    UNROLL for (i32 turn = 1; turn <= BLUR_RUN; ++turn) {
+      before[BLUR_RUN - turn] = next_before[turn - 1];
+      after[turn - 1] = next_after[turn - 1];
+      if (done + turn > radius) continue;
+      UNROLL for (i32 index = 0; index < BLUR_RUN; ++index) {
+        const float pair = before[(index + BLUR_RUN - turn) % BLUR_RUN] + after[(index + turn) % BLUR_RUN];
+        sums[index] = add_tap(sums[index], pair, weight[turn - 1], fixed);
+      }
+    }
+    if (fixed || (done + BLUR_RUN) % BLUR_TAPS_PER_SUM != 0) continue;
+    UNROLL for (i32 index = 0; index < BLUR_RUN; ++index) {
+      set_aside[index] += sums[index];
+      sums[index] = 0.0f;
+    }
+  }
+  UNROLL for (i32 index = 0; index < BLUR_RUN; ++index) sums[index] += set_aside[index];
+}
+
+/// The first pass at sample `x` of the source's rows from `y` on, into at most `rows` dealt rows.
+GENERIC(Sample)
+MATH_FUNCTION void blur_run_down(GLOBAL const Sample* source, GLOBAL const float* weights, BlurFrame frame,
+                                 bool fixed, u32 x, u32 y, u32 rows, GLOBAL float* dealt) {
+  const BlurLine line = {frame.source_stride / sizeof(Sample), 0, frame.source_rows};
+  float sums[BLUR_RUN];
+  UNROLL for (u32 index = 0; index < BLUR_RUN; ++index) sums[index] = empty_sum(fixed, frame.extra_bits);
+  filter_run(false, source + x, weights, line, (i32)y, weights, (i32)frame.radius_down, fixed, sums);
+  const u32 plane = BLUR_PLANE(frame);
+  const u32 place = dealt_index(x / frame.channels, plane, frame.channels) + x % frame.channels;
+  UNROLL for (u32 index = 0; index < BLUR_RUN; ++index) {
+    if (index < rows)
+      dealt[index * BLUR_RUN * plane + place] = between_passes(sums[index], fixed, frame.extra_bits);
+  }
+}
+
+/// The second pass, for one of a dealt row's runs.
+GENERIC(Sample)
+MATH_FUNCTION void blur_run_across(GLOBAL const float* dealt, GLOBAL const float* weights, BlurFrame frame,
+                                   bool fixed, u32 run, GLOBAL Sample* result_row) {
+  const BlurLine line = {frame.channels, BLUR_PLANE(frame), frame.samples / frame.channels};
+  const u32 channel = run % frame.channels;
+  const u32 first = run / frame.channels * BLUR_RUN;
+  float sums[BLUR_RUN];
+  UNROLL for (u32 index = 0; index < BLUR_RUN; ++index) {
+    sums[index] = empty_sum(fixed, BLUR_FRACTION_BITS + frame.extra_bits);
+  }
+  filter_run(true, result_row, dealt + channel, line, (i32)first, weights, (i32)frame.radius_across, fixed,
+             sums);
+  UNROLL for (u32 index = 0; index < BLUR_RUN; ++index) {
+    if (first + index >= line.count) continue;
+    const u32 bits = blurred_bits(sums[index], sizeof(Sample), fixed, frame.extra_bits);
+    result_row[(first + index) * frame.channels + channel] =
+        sizeof(Sample) == 4 ? (Sample)float_of(bits) : (Sample)bits;
+  }
+}
+
+MATH_END
+
+#endif
