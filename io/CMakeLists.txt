@@ -30,7 +30,7 @@ sclpp_library(io
   dicom/dicom_reader.cpp dicom/isolation.cpp dicom/slice.cpp dicom/stack.cpp
   bytes/deflater.cpp image/image_file.cpp image/jpeg.cpp image/orientation.cpp image/png_reader.cpp
   image/png_writer.cpp image/tiff.cpp image/tiff_reader.cpp image/tiff_samples.cpp
-  slide/jpeg_tiles.cpp slide/open_slide.cpp slide/slide_reader.cpp slide/tiled_writers.cpp
+  slide/tiff_tiles.cpp slide/open_slide.cpp slide/slide_reader.cpp slide/tiled_writers.cpp
   model/class_file.cpp model/container.cpp model/model_file.cpp
   volume/geometry.cpp volume/metaimage_reader.cpp volume/nifti_reader.cpp volume/nifti_writer.cpp
   volume/npy_reader.cpp volume/nrrd_reader.cpp volume/nrrd_writer.cpp volume/stored_values.cpp

@@ -91,7 +91,21 @@ OpenSlideFile::Level OpenSlideFile::level_for(double factor) const {
   // A level's sides are rounded, so one that is four times smaller may claim 4.001.
   const Handle handle = current();
   const int index = std::max(0, openslide_get_best_level_for_downsample(handle.get(), factor * 1.01));
-  return {index, std::max(1.0, openslide_get_level_downsample(handle.get(), index))};
+  std::int64_t full_width = 0;
+  std::int64_t full_height = 0;
+  std::int64_t width = 0;
+  std::int64_t height = 0;
+  openslide_get_level0_dimensions(handle.get(), &full_width, &full_height);
+  openslide_get_level_dimensions(handle.get(), index, &width, &height);
+  if (width < 1 || height < 1) return {};
+  const auto within_bounds = [](std::size_t bounds, std::int64_t size, std::int64_t full_size) {
+    return std::max<std::size_t>(1, bounds * size / full_size);
+  };
+  return {
+      index, openslide_get_level_downsample(handle.get(), index),
+      static_cast<double>(std::max(full_width, full_height)) / static_cast<double>(std::max(width, height)),
+      within_bounds(description_.width, width, full_width),
+      within_bounds(description_.height, height, full_height)};
 }
 
 void OpenSlideFile::read_argb(int level, std::int64_t x, std::int64_t y, std::size_t width,

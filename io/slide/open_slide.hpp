@@ -16,7 +16,13 @@ class OpenSlideFile {
  public:
   struct Level {
     int index = 0;
+    /// OpenSlide places a read by this mean over both axes.
     double downsample = 1;
+    /// Along the longer axis, where the rounding of the level's size matters least.
+    double scale = 1;
+    /// Of the part within the bounds.
+    std::size_t width = 0;
+    std::size_t height = 0;
   };
 
   /// Empty if OpenSlide does not know the format.

@@ -3,8 +3,8 @@
 #include "bytes/text.hpp"
 #include "image/formats.hpp"
 #include "sclpp/io/slide_file.hpp"
-#include "slide/jpeg_tiles.hpp"
 #include "slide/open_slide.hpp"
+#include "slide/tiff_tiles.hpp"
 
 namespace sclpp::io {
 namespace {
@@ -17,7 +17,7 @@ constexpr std::string_view plain_tiff = "generic-tiff";
 class FileSlide final : public Slide {
  public:
   FileSlide(fs::path path, SlideDescription description, std::shared_ptr<const OpenSlideFile> file,
-            OpenSlideFile::Level level, std::unique_ptr<const JpegTiles> tiles)
+            OpenSlideFile::Level level, std::unique_ptr<const TiffTiles> tiles)
       : Slide(std::move(description)),
         path_(std::move(path)),
         file_(std::move(file)),
@@ -28,12 +28,13 @@ class FileSlide final : public Slide {
     const OpenSlideFile::Level level = file_->level_for(static_cast<double>(factor));
     if (level.index == 0) return Slide::read_reduced(factor, threads);
     const SlideDescription& full = description();
-    const auto at_level = [&](std::size_t size) {
-      return std::max<std::size_t>(1, static_cast<std::size_t>(static_cast<double>(size) / level.downsample));
-    };
-    const FileSlide smaller(path_, {.width = at_level(full.width), .height = at_level(full.height)}, file_,
-                            level, nullptr);
-    Image reduced = reduce(smaller, std::max(1.0, static_cast<double>(factor) / level.downsample),
+    // OpenSlide makes up for tiles that a scanner left out of a smaller level, but not in a plain TIFF.
+    auto tiles = full.vendor != plain_tiff ? nullptr : naming_file(path_, [&] {
+      return TiffTiles::find(path_, level.width, level.height, full.background);
+    });
+    const FileSlide smaller(path_, {.width = level.width, .height = level.height}, file_, level,
+                            std::move(tiles));
+    Image reduced = reduce(smaller, std::max(1.0, static_cast<double>(factor) / level.scale),
                            (full.width - 1) / factor + 1, (full.height - 1) / factor + 1, threads);
     if (full.microns_per_pixel)
       reduced.microns_per_pixel = *full.microns_per_pixel * static_cast<double>(factor);
@@ -56,7 +57,7 @@ class FileSlide final : public Slide {
   std::shared_ptr<const OpenSlideFile> file_;
   OpenSlideFile::Level level_;
   /// Null if only OpenSlide can decode the level.
-  std::unique_ptr<const JpegTiles> tiles_;
+  std::unique_ptr<const TiffTiles> tiles_;
 };
 
 /// OpenSlide takes any tiled TIFF, but shows only upright 8-bit colour as it is. Other pictures are better
@@ -73,16 +74,13 @@ bool suits_openslide(const Tiff& tiff) {
 std::shared_ptr<const Slide> open_whole_slide(const fs::path& path) {
   auto file = std::make_shared<const OpenSlideFile>(path);
   SlideDescription description = file->description();
-  std::unique_ptr<const JpegTiles> tiles;
+  std::unique_ptr<const TiffTiles> tiles;
   if (description.vendor == plain_tiff || description.vendor == "aperio") {
     const Tiff tiff(path);
     if (description.vendor == plain_tiff || !description.microns_per_pixel) {
       description.microns_per_pixel = tiff.microns_per_pixel();
     }
-    if (JpegTiles::can_read(tiff) && tiff.get<std::uint32_t>(TIFFTAG_IMAGEWIDTH) == description.width &&
-        tiff.get<std::uint32_t>(TIFFTAG_IMAGELENGTH) == description.height) {
-      tiles = std::make_unique<const JpegTiles>(path, tiff, description.background);
-    }
+    tiles = TiffTiles::find(path, description.width, description.height, description.background);
   }
   return std::make_shared<FileSlide>(path, std::move(description), std::move(file), OpenSlideFile::Level{},
                                      std::move(tiles));

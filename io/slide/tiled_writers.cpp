@@ -41,6 +41,15 @@ void write_raw_tile(const Tiff& tiff, std::size_t index, std::span<const std::by
                               std::ssize(bytes)) == std::ssize(bytes));
 }
 
+/// Fills a tile past the image's edge with the last pixels, since a step there would ring into the image.
+void extend_edges(std::uint8_t* rgb, std::size_t side, std::size_t columns, std::size_t rows) {
+  auto* pixels = reinterpret_cast<Colour*>(rgb);
+  for (std::size_t y = 0; y < side; ++y, pixels += side) {
+    if (y >= rows) std::copy_n(pixels - side, columns, pixels);
+    std::fill(pixels + columns, pixels + side, pixels[columns - 1]);
+  }
+}
+
 constexpr std::size_t level_step = 4;
 
 /// Writes one directory. If `next` is not null, it receives the level reduced by `level_step`, with packed
@@ -57,8 +66,9 @@ void write_jpeg_level(const Tiff& tiff, const TileGrid& grid, const TileSource& 
     parallel_for(tiles.size(), options.threads, [&](std::size_t column, int) {
       const std::size_t x = column * grid.tile;
       const std::size_t y = row * grid.tile;
-      std::vector<std::uint8_t> rgb(layout.bytes(), 0xFF);
+      std::vector<std::uint8_t> rgb(layout.bytes());
       source(x, y, grid.columns_in(column), grid.rows_in(row), rgb.data(), layout.stride);
+      extend_edges(rgb.data(), grid.tile, grid.columns_in(column), grid.rows_in(row));
       const Image tile(layout, borrow(rgb.data()));
       tiles[column] =
           compress_jpeg(tile, options.quality, options.ycbcr ? JpegColours::ycbcr_halved : JpegColours::rgb);

@@ -7,3 +7,7 @@ target_compile_definitions(test_cli PRIVATE
 target_link_libraries(test_cli PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(test_cli sclpp)
 sclpp_test(cli test_cli cli)
+
+target_sources(test_cli PRIVATE image_test.cpp)
+target_link_libraries(test_cli PRIVATE sclpp::io)
+sclpp_test(cli.image test_cli cli-image)

@@ -9,3 +9,10 @@ target_link_libraries(test_io PRIVATE sclpp::io imported::gdcm imported::nifti P
 foreach(suite csv dicom locale metaimage nifti npy nrrd output raw samples)
   sclpp_test(io.${suite} test_io ${suite})
 endforeach()
+
+find_package(JPEG REQUIRED)
+find_package(TIFF REQUIRED)
+target_sources(test_io PRIVATE image_fixture.cpp image_test.cpp slide_test.cpp)
+target_link_libraries(test_io PRIVATE imported::openslide JPEG::JPEG TIFF::TIFF)
+sclpp_test(io.image test_io image)
+sclpp_test(io.slide test_io slide)

@@ -49,6 +49,17 @@ test::TiffFixture tiled_colour(int compression) {
           .tile = 32};
 }
 
+/// Makes a TIFF a Leica scan at 0.5 µm a pixel, 40 and 20 pixels into its canvas. Only OpenSlide reads those.
+void as_leica(void* tiff) {
+  TIFFSetField(static_cast<TIFF*>(tiff), TIFFTAG_IMAGEDESCRIPTION, R"(<?xml version="1.0"?>
+    <scn xmlns="http://www.leica-microsystems.com/scn/2010/10/01"><collection sizeX="200000" sizeY="100000"><image>
+    <pixels><dimension sizeX="100" sizeY="70" r="0" ifd="0"/></pixels>
+    <view sizeX="50000" sizeY="35000" offsetX="20000" offsetY="10000"/>
+    <scanSettings><objectiveSettings><objective>20</objective></objectiveSettings>
+    <illuminationSettings><illuminationSource>brightfield</illuminationSource></illuminationSettings></scanSettings>
+    </image></collection></scn>)");
+}
+
 }  // namespace
 
 TEST_SUITE("slide") {
@@ -66,6 +77,25 @@ TEST_SUITE("slide") {
       CHECK(region(*slide, -9, 50, 400, 300) == region_by_openslide(folder / "a.tif", -9, 50, 400, 300));
       CHECK(bytes_of(io::read_image(folder / "a.tif")) == region(*slide, 0, 0, 384, 320));
     }
+  }
+
+  TEST_CASE("a slide with bounds starts at their corner, and shows the background through its alpha") {
+    const test::TempFolder folder;
+    test::TiffFixture fixture = tiled_colour(COMPRESSION_LZW);
+    fixture.channels = 4;
+    fixture.more_tags = [](void* tiff) {
+      const std::uint16_t alpha = EXTRASAMPLE_UNASSALPHA;
+      TIFFSetField(static_cast<TIFF*>(tiff), TIFFTAG_EXTRASAMPLES, 1, &alpha);
+      as_leica(tiff);
+    };
+    const Image image = test::gradient(100, 70, 4);
+    fixture.write(folder / "a.scn", bytes_of(image));
+    const auto slide = io::open_slide(folder / "a.scn");
+    const SlideDescription& about = slide->description();
+    CHECK(about.vendor == "leica");
+    CHECK(std::pair(about.bounds_x, about.bounds_y) == std::pair<std::int64_t, std::int64_t>(40, 20));
+    CHECK(std::pair(about.width, about.height) == std::pair(image.width, image.height));
+    CHECK(test::largest_difference(region(*slide, 0, 0, 100, 70), bytes_of(to_rgb8(image))) <= 1);
   }
 
   TEST_CASE("threads read overlapping regions at once") {
@@ -121,8 +151,10 @@ TEST_SUITE("slide") {
 
   TEST_CASE("a garbled tile is an error that names the file and the region, and spoils no other") {
     const test::TempFolder folder;
-    for (const int compression : {COMPRESSION_JPEG, COMPRESSION_ADOBE_DEFLATE}) {
-      tiled_colour(compression).write(folder / "a.tif", bytes_of(test::gradient(100, 70, 3)));
+    for (const int compression : {COMPRESSION_JPEG, COMPRESSION_ADOBE_DEFLATE, COMPRESSION_DEFLATE}) {
+      test::TiffFixture fixture = tiled_colour(compression);
+      if (compression == COMPRESSION_DEFLATE) fixture.more_tags = as_leica;
+      fixture.write(folder / "a.tif", bytes_of(test::gradient(100, 70, 3)));
       TIFF* tiff = TIFFOpen((folder / "a.tif").c_str(), "r");
       const std::size_t end = TIFFGetStrileOffset(tiff, 5) + TIFFGetStrileByteCount(tiff, 5);
       TIFFClose(tiff);
