@@ -27,6 +27,9 @@ sclpp_library(algorithms
   image/image.cpp
   image/instances.cpp
   image/slide.cpp
+  table/matching.cpp
+  table/table.cpp
+  table/table_model.cpp
   volume/camera.cpp
   volume/compare.cpp
   volume/intensity.cpp

@@ -10,6 +10,7 @@ sclpp_test_program(test_algorithms
   reference.cpp
   render_test.cpp
   samples_test.cpp
+  table_test.cpp
   training_test.cpp)
 target_include_directories(test_algorithms PRIVATE ${PROJECT_SOURCE_DIR}/algorithms)
 target_link_libraries(test_algorithms PRIVATE sclpp::io hwy::hwy)
