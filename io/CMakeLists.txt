@@ -18,25 +18,31 @@ function(sclpp_import name header folders)
   endforeach()
 endfunction()
 sclpp_import(csv csv.h include csv)
+sclpp_import(fast_float fast_float/fast_float.h include)
 sclpp_import(gdcm gdcmReader.h gdcm-3.0 gdcmMSFF gdcmDSED gdcmCommon)
 sclpp_import(isal isa-l.h include isal)
+sclpp_import(matio matio.h include matio)
 sclpp_import(nifti nifti2_io.h nifti nifti2)
 sclpp_import(nrrd NrrdIO.h "ITK-5.4;ITK-5.3;ITK-5.2" ITKNrrdIO)
 sclpp_import(openslide openslide.h openslide openslide)
 
 sclpp_library(io
-  csv.cpp output_file.cpp scan_list.cpp
+  csv.cpp mat_file.cpp output_file.cpp scan_list.cpp
   bytes/gzip_writer.cpp bytes/inflater.cpp bytes/input_file.cpp bytes/npy_header.cpp bytes/text.cpp
   dicom/dicom_reader.cpp dicom/isolation.cpp dicom/slice.cpp dicom/stack.cpp
   bytes/deflater.cpp image/image_file.cpp image/jpeg.cpp image/orientation.cpp image/png_reader.cpp
   image/png_writer.cpp image/tiff.cpp image/tiff_reader.cpp image/tiff_samples.cpp
   slide/tiff_tiles.cpp slide/open_slide.cpp slide/slide_reader.cpp slide/tiled_writers.cpp
-  model/class_file.cpp model/container.cpp model/model_file.cpp
+  model/class_file.cpp model/container.cpp model/model_file.cpp model/table_model_file.cpp
+  table/cells.cpp table/column_plan.cpp table/delimited_head.cpp table/delimited_reader.cpp
+  table/libsvm_reader.cpp table/matrix_reader.cpp table/prediction_file.cpp table/table_file.cpp
+  table/text_pieces.cpp
   volume/geometry.cpp volume/metaimage_reader.cpp volume/nifti_reader.cpp volume/nifti_writer.cpp
   volume/npy_reader.cpp volume/nrrd_reader.cpp volume/nrrd_writer.cpp volume/stored_values.cpp
   volume/volume_input.cpp volume/volume_output.cpp)
 target_include_directories(sclpp_io PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sclpp_io PUBLIC sclpp::algorithms
-  PRIVATE imported::csv imported::gdcm imported::isal imported::nifti imported::nrrd
+  PRIVATE imported::csv imported::fast_float imported::matio
+          imported::gdcm imported::isal imported::nifti imported::nrrd
           nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB)
 target_link_libraries(sclpp_io PRIVATE imported::openslide JPEG::JPEG TIFF::TIFF)

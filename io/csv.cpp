@@ -20,23 +20,6 @@ namespace {
 constexpr std::size_t chunk_bytes = std::size_t{256} << 10;
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
-/// The one on the most lines, outside quotes. A comma loses a tie, since it may be a decimal comma.
-char find_delimiter(std::string_view sample) {
-  constexpr std::string_view candidates = "\t;,";
-  std::array<std::size_t, candidates.size()> lines{};
-  std::array<bool, candidates.size()> seen{};
-  bool quoted = false;
-  for (const char letter : sample) {
-    if (letter == '"') quoted = !quoted;
-    if (quoted) continue;
-    if (letter == '\n' || letter == '\r') seen = {};
-    const std::size_t index = candidates.find(letter);
-    if (index != std::string_view::npos && !std::exchange(seen[index], true)) ++lines[index];
-  }
-  const auto* most = std::max_element(lines.begin(), lines.end());
-  return *most == 0 ? ',' : candidates[most - lines.begin()];
-}
-
 /// Gathers libcsv's fields into rows and counts lines.
 class Parser {
  public:
@@ -116,6 +99,27 @@ class Parser {
 };
 
 }  // namespace
+
+char find_delimiter(std::string_view sample) {
+  constexpr std::string_view candidates = "\t;,";
+  std::array<std::size_t, candidates.size()> lines{};
+  std::array<bool, candidates.size()> seen{};
+  bool quoted = false;
+  for (const char letter : sample) {
+    if (letter == '"') quoted = !quoted;
+    if (quoted) continue;
+    if (letter == '\n' || letter == '\r') seen = {};
+    const std::size_t index = candidates.find(letter);
+    if (index != std::string_view::npos && !std::exchange(seen[index], true)) ++lines[index];
+  }
+  const auto* most = std::max_element(lines.begin(), lines.end());
+  return *most == 0 ? ',' : candidates[most - lines.begin()];
+}
+
+bool parse_csv(std::string_view text, char delimiter, const std::function<void(const CsvRow&)>& on_row) {
+  Parser parser(delimiter, on_row);
+  return parser.parse(text) && parser.finish();
+}
 
 void read_csv(const std::filesystem::path& path, const std::function<void(const CsvRow&)>& on_row) {
   std::ifstream file(path, std::ios::binary);

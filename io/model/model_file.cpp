@@ -1,6 +1,6 @@
 #include "sclpp/io/model_file.hpp"
 
-#include "model/container.hpp"
+#include "model/parts.hpp"
 
 namespace sclpp::io {
 namespace {
@@ -12,25 +12,6 @@ Enum named(const std::array<std::string_view, N>& names, const std::string& name
   const auto found = std::ranges::find(names, name);
   if (found == names.end()) fail("the model uses '{}', which needs a newer sclpp", name);
   return static_cast<Enum>(found - names.begin());
-}
-
-json describe(const std::vector<ClassInfo>& classes) {
-  json list = json::array();
-  for (const ClassInfo& info : classes) {
-    list.push_back({{"id", info.id},
-                    {"name", info.name},
-                    {"colour", {info.colour.red, info.colour.green, info.colour.blue}}});
-  }
-  return list;
-}
-
-std::vector<ClassInfo> read_classes(const json& list) {
-  std::vector<ClassInfo> classes;
-  for (const json& entry : list) {
-    const json& colour = entry.at("colour");
-    classes.push_back({entry.at("id"), entry.at("name"), {colour.at(0), colour.at(1), colour.at(2)}});
-  }
-  return classes;
 }
 
 json describe(const ecoc::Model& model, ContainerWriter& writer) {
@@ -71,6 +52,27 @@ forest::Model read_forest(const json& entry, const ContainerReader& reader) {
   return model;
 }
 
+}  // namespace
+
+json describe(const std::vector<ClassInfo>& classes) {
+  json list = json::array();
+  for (const ClassInfo& info : classes) {
+    list.push_back({{"id", info.id},
+                    {"name", info.name},
+                    {"colour", {info.colour.red, info.colour.green, info.colour.blue}}});
+  }
+  return list;
+}
+
+std::vector<ClassInfo> read_classes(const json& list) {
+  std::vector<ClassInfo> classes;
+  for (const json& entry : list) {
+    const json& colour = entry.at("colour");
+    classes.push_back({entry.at("id"), entry.at("name"), {colour.at(0), colour.at(1), colour.at(2)}});
+  }
+  return classes;
+}
+
 json describe(const Classifier& classifier, ContainerWriter& writer) {
   return std::visit(
       [&](const auto& model) {
@@ -87,25 +89,6 @@ Classifier read_classifier(const json& entry, const ContainerReader& reader) {
   if (named<Method>(method_names, entry.at("method")) == Method::forest) return read_forest(entry, reader);
   return read_ecoc(entry, reader);
 }
-
-/// Returns `read(description, reader)` for a model of this kind, and puts the file's name in any error.
-template <class Read>
-auto read_model(const std::filesystem::path& path, std::string_view kind, Read read) {
-  try {
-    const ContainerReader reader(path);
-    const std::string found = reader.description().at("kind");
-    if (found != kind) fail("this model is for a {}, not a {}", found, kind);
-    auto model = read(reader.description(), reader);
-    model.validate();
-    return model;
-  } catch (const json::exception& error) {
-    fail("{}: the model is damaged: {}", path.string(), error.what());
-  } catch (const Error& error) {
-    fail("{}: {}", path.string(), error.what());
-  }
-}
-
-}  // namespace
 
 void write_model(const std::filesystem::path& path, const VolumeModel& model) {
   model.validate();
@@ -129,6 +112,13 @@ VolumeModel read_volume_model(const std::filesystem::path& path) {
     model.classifier = read_classifier(root.at("classifier"), reader);
     return model;
   });
+}
+
+std::variant<VolumeModel, TableModel> read_any_model(const std::filesystem::path& path) {
+  if (with_model_file(
+          path, [](const ContainerReader& reader) { return reader.description().at("kind") == "table"; }))
+    return read_table_model(path);
+  return read_volume_model(path);
 }
 
 }  // namespace sclpp::io

@@ -16,3 +16,7 @@ target_sources(test_io PRIVATE image_fixture.cpp image_test.cpp slide_test.cpp)
 target_link_libraries(test_io PRIVATE imported::openslide JPEG::JPEG TIFF::TIFF)
 sclpp_test(io.image test_io image)
 sclpp_test(io.slide test_io slide)
+
+target_sources(test_io PRIVATE delimited_test.cpp matrix_test.cpp table_fixture.cpp)
+target_link_libraries(test_io PRIVATE imported::matio)
+sclpp_test(io.table test_io table)

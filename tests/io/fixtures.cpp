@@ -80,6 +80,14 @@ std::string gunzip(std::string_view bytes) {
   return output.substr(0, stream.total_out);
 }
 
+std::string npy(std::string_view type, std::string_view shape, bool fortran_order, int version) {
+  const std::string dictionary = fmt::format("{{'descr': {}, 'fortran_order': {}, 'shape': ({}), }}  \n",
+                                             type, fortran_order ? "True" : "False", shape);
+  const auto length_type = version == 1 ? sclpp::ElementType::u16 : sclpp::ElementType::u32;
+  return "\x93NUMPY" + stored_as(sclpp::ElementType::u8, {1.0 * version, 0}) +
+         stored_as(length_type, {1.0 * dictionary.size()}) + dictionary;
+}
+
 std::string with_byte_flipped(std::string bytes, std::size_t from_end) {
   bytes[bytes.size() - from_end] ^= 0x55;
   return bytes;

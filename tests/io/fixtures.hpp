@@ -33,6 +33,9 @@ std::string zlib(std::string_view bytes);
 /// Reads one member, which must be all there is.
 std::string gunzip(std::string_view bytes);
 
+/// The header of an NPY file. `type` is in quotes, as Python writes it.
+std::string npy(std::string_view type, std::string_view shape, bool fortran_order, int version = 1);
+
 std::string with_byte_flipped(std::string bytes, std::size_t from_end);
 
 sclpp::Volume make_volume(const sclpp::Shape& shape, sclpp::ElementType type, const std::string& bytes);

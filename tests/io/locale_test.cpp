@@ -5,6 +5,8 @@
 #include <locale>
 
 #include "io/dicom_fixture.hpp"
+#include "io/table_fixture.hpp"
+#include "sclpp/io/prediction_file.hpp"
 
 using namespace sclpp;
 using namespace test;
@@ -48,6 +50,13 @@ TEST_CASE_FIXTURE(DecimalComma, "headers are read and written with a decimal poi
       "a.mha",
       "NDims = 1\nDimSize = 1\nElementSpacing = 1.125\nElementType = MET_CHAR\nElementDataFile = LOCAL\nx");
   CHECK(metaimage.geometry.spacing()[0] == 1.125);
+}
+
+TEST_CASE_FIXTURE(DecimalComma, "tables are read and written with a decimal point") {
+  const Table table = io::read_table(put("t.csv", "a,y\n1234.5,10.5\n2,9.5\n")).table;
+  CHECK(show(table) == "a: 1234.5=10.5 2=9.5");
+  io::write_predictions(path() / "p.csv", {{0}, {0.5F}}, std::vector<ClassInfo>{{0, "a", {}}});
+  CHECK(read_file(path() / "p.csv") == "label,p_a\na,0.5\n");
 }
 
 TEST_SUITE_END();

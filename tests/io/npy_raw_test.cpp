@@ -9,14 +9,6 @@ using namespace test;
 
 namespace {
 
-std::string npy(std::string_view type, std::string_view shape, bool fortran_order, int version = 1) {
-  const std::string dictionary = fmt::format("{{'descr': {}, 'fortran_order': {}, 'shape': ({}), }}  \n",
-                                             type, fortran_order ? "True" : "False", shape);
-  const auto length_type = version == 1 ? ElementType::u16 : ElementType::u32;
-  return "\x93NUMPY" + stored_as(ElementType::u8, {1.0 * version, 0}) +
-         stored_as(length_type, {1.0 * dictionary.size()}) + dictionary;
-}
-
 /// The array whose voxels are a ramp, with its last axis fastest.
 Values ramp_in_c_order(const Shape& shape) {
   Values values;

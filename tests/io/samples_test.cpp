@@ -7,6 +7,7 @@
 
 #include "io/fixtures.hpp"
 #include "sclpp/io/csv.hpp"
+#include "sclpp/io/mat_file.hpp"
 
 using namespace sclpp;
 using namespace test;
@@ -31,7 +32,9 @@ std::size_t flat_index(std::string_view indices, const std::vector<std::size_t>&
 
 void check_row(std::span<const std::string_view> row) {
   INFO(std::string(row[file]));
-  const io::ArrayFile array = io::read_array(sample("formats") / row[file]);
+  const std::filesystem::path path = sample("formats") / row[file];
+  const io::ArrayFile array =
+      io::is_mat_file(path) ? io::read_mat_array(path, std::string(row[variable])) : io::read_array(path);
   CHECK(fmt::format("{}", fmt::join(array.shape, "x")) == std::string(row[shape]));
   CHECK(std::string(name_of(array.type)) == std::string(row[type]));
 
@@ -53,7 +56,7 @@ void check_row(std::span<const std::string_view> row) {
 TEST_SUITE_BEGIN("samples");
 
 TEST_CASE("files from other programs have their expected values") {
-  const std::set<std::string> formats{"dicom", "metaimage", "nifti", "nrrd"};
+  const std::set<std::string> formats{"dicom", "matlab", "metaimage", "nifti", "nrrd"};
   std::set<std::string> seen;
   io::read_csv(sample("formats/expected.tsv"), [&](const io::CsvRow& row) {
     const std::string format = std::filesystem::path(row.fields[file]).parent_path();
@@ -62,6 +65,11 @@ TEST_CASE("files from other programs have their expected values") {
     check_row(row.fields);
   });
   CHECK(seen == formats);
+}
+
+TEST_CASE("a MAT file of several arrays lists them") {
+  for (const char* name : {"array_v7.mat", "array_v73.mat"})
+    CHECK_ERROR(io::read_mat_array(sample("formats/matlab") / name), "a2x2x2 (2x2x2)");
 }
 
 TEST_CASE("their geometry is what nibabel and SimpleITK read") {

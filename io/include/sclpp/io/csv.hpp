@@ -22,4 +22,10 @@ struct CsvRow {
 /// naming the file and the line, for a misplaced quote. What `on_row` throws passes through.
 void read_csv(const std::filesystem::path& path, const std::function<void(const CsvRow&)>& on_row);
 
+/// As read_csv(), for text in memory. Returns false for a misplaced quote.
+bool parse_csv(std::string_view text, char delimiter, const std::function<void(const CsvRow&)>& on_row);
+
+/// The one on the most lines, outside quotes. A comma loses a tie, since it may be a decimal comma.
+char find_delimiter(std::string_view sample);
+
 }  // namespace sclpp::io

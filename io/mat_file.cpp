@@ -1,0 +1,160 @@
+#include "sclpp/io/mat_file.hpp"
+
+#include <fmt/format.h>
+#include <matio.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "bytes/inflater.hpp"
+#include "bytes/text.hpp"
+#include "table/cells.hpp"
+#include "volume/stored_values.hpp"
+
+namespace sclpp::io {
+namespace {
+
+std::recursive_mutex matio_mutex;
+/// matio's first complaint since the last call began. It would print it otherwise.
+std::string complaint;
+
+void record_complaint(int level, char* message) {
+  if (level <= MATIO_LOG_LEVEL_CRITICAL && complaint.empty()) complaint = trim(message);
+}
+
+/// In the order of ElementType.
+constexpr std::array number_classes{MAT_C_UINT8, MAT_C_INT8,   MAT_C_UINT16, MAT_C_INT16,  MAT_C_UINT32,
+                                    MAT_C_INT32, MAT_C_UINT64, MAT_C_INT64,  MAT_C_SINGLE, MAT_C_DOUBLE};
+
+MatVariable describe(const matvar_t& stored) {
+  MatVariable variable{stored.name, {}, MatVariable::Kind::other};
+  if (stored.dims != nullptr) variable.shape.assign(stored.dims, stored.dims + stored.rank);
+  if (variable.shape.empty() || std::ranges::min(variable.shape) == 0) return variable;
+  if (stored.class_type == MAT_C_CELL) variable.kind = MatVariable::Kind::cells;
+  if (stored.isComplex == 0 && std::ranges::count(number_classes, stored.class_type) > 0)
+    variable.kind = MatVariable::Kind::numbers;
+  return variable;
+}
+
+/// matio pads a version 5 file that is cut off, and does not wait for a compressed variable's checksum.
+void check_elements(const InputFile& file) {
+  constexpr std::size_t header_bytes = 128;
+  constexpr std::uint32_t compressed = MAT_T_COMPRESSED;
+  file.require(0, header_bytes);
+  const std::string order = file.read_up_to(header_bytes - 2, 2);
+  if (order != "IM" && order != "MI") fail("not a MAT file of version 5 or later");
+  const bool swapped = order == "MI";
+  if (file.read_value<std::uint16_t>(header_bytes - 4) != (swapped ? 0x0001 : 0x0100)) return;
+  const auto word_at = [&](std::size_t offset) {
+    const auto word = file.read_value<std::uint32_t>(offset);
+    return swapped ? __builtin_bswap32(word) : word;
+  };
+  for (std::size_t offset = header_bytes; offset < file.size();
+       offset += std::size_t{8} + word_at(offset + 4)) {
+    file.require(offset + 8, word_at(offset + 4));
+    if (word_at(offset) != compressed) continue;
+    Inflater inflater(file, offset + 8, Compression::zlib);
+    inflater.skip(std::size_t{1} << 56);
+    inflater.finish();
+  }
+}
+
+}  // namespace
+
+struct MatFile::Handle {
+  using Variable = std::shared_ptr<matvar_t>;
+
+  [[nodiscard]] Variable read(const std::string& name) const {
+    complaint.clear();
+    Variable variable(Mat_VarRead(file.get(), name.c_str()), Mat_VarFree);
+    if (!variable || variable->data == nullptr || !complaint.empty())
+      fail("the variable {} is damaged: {}", name, complaint);
+    return variable;
+  }
+
+  std::unique_lock<std::recursive_mutex> lock{matio_mutex};
+  std::unique_ptr<mat_t, int (*)(mat_t*)> file{nullptr, Mat_Close};
+};
+
+MatFile::MatFile(const std::filesystem::path& path) : handle_(std::make_unique<Handle>()) {
+  check_elements(InputFile(path));
+  Mat_LogInitFunc("sclpp", record_complaint);
+  complaint.clear();
+  handle_->file.reset(Mat_Open(path.c_str(), MAT_ACC_RDONLY));
+  if (!handle_->file) fail("the MAT file is cut off or damaged");
+  while (const Handle::Variable stored{Mat_VarReadNextInfo(handle_->file.get()), Mat_VarFree}) {
+    // MATLAB keeps the contents of its objects in a variable without a name.
+    if (stored->name != nullptr && *stored->name != '\0') variables_.push_back(describe(*stored));
+  }
+  if (variables_.empty()) fail("the MAT file has no variable that can be read");
+}
+
+MatFile::~MatFile() = default;
+
+const MatVariable& MatFile::choose(const std::string& name, std::string_view what, std::string_view option,
+                                   const std::function<bool(const MatVariable&)>& fits) const {
+  std::vector<std::string> all;
+  std::vector<std::string> fitting;
+  const MatVariable* chosen = nullptr;
+  for (const MatVariable& variable : variables_) {
+    all.push_back(fmt::format("{} ({})", variable.name, shape_text(variable.shape)));
+    if (!fits(variable) || (!name.empty() && variable.name != name)) continue;
+    fitting.push_back(all.back());
+    chosen = &variable;
+  }
+  if (chosen == nullptr) {
+    fail("there is no {}{}{}; the variables are {}", what, name.empty() ? "" : " called ", name,
+         fmt::join(all, ", "));
+  }
+  if (fitting.size() > 1)
+    fail("several variables could be the {}: {}; choose one with {}", what, fmt::join(fitting, ", "), option);
+  return *chosen;
+}
+
+ArrayFile MatFile::numbers(const MatVariable& variable) {
+  const Handle::Variable stored = handle_->read(variable.name);
+  if (describe(*stored).kind != MatVariable::Kind::numbers)
+    fail("{} is no array of real numbers", variable.name);
+  ArrayFile array;
+  array.format = Mat_GetVersion(handle_->file.get()) == MAT_FT_MAT73 ? "MAT 7.3" : "MAT 5";
+  array.shape = describe(*stored).shape;
+  array.type = static_cast<ElementType>(std::ranges::find(number_classes, stored->class_type) -
+                                        number_classes.begin());
+  if (stored->nbytes != byte_count(array.shape, array.type))
+    fail("the variable {} is damaged", variable.name);
+  array.values = {stored, stored->data};
+  return array;
+}
+
+std::vector<std::string> MatFile::texts(const MatVariable& variable) {
+  const Handle::Variable stored = handle_->read(variable.name);
+  if (stored->class_type != MAT_C_CELL) fail("{} is no cell array", variable.name);
+  std::vector<std::string> texts;
+  for (const matvar_t* cell :
+       std::span(static_cast<matvar_t**>(stored->data), stored->nbytes / sizeof(void*))) {
+    if (cell == nullptr || cell->data == nullptr || cell->nbytes == 0) {
+      texts.emplace_back();
+      continue;
+    }
+    if (cell->class_type != MAT_C_CHAR || cell->dims[0] != 1)
+      fail("cell {} of {} is no character vector", texts.size() + 1, variable.name);
+    texts.push_back(to_utf8({static_cast<const char*>(cell->data), cell->nbytes},
+                            Mat_SizeOf(cell->data_type) == 2 ? "UTF-16LE" : "UTF-8"));
+  }
+  return texts;
+}
+
+bool is_mat_file(const std::filesystem::path& path) {
+  return has_extension(path, ".mat");
+}
+
+ArrayFile read_mat_array(const std::filesystem::path& path, const std::string& variable) {
+  return naming_file(path, [&] {
+    MatFile file(path);
+    return file.numbers(file.choose(variable, "array of numbers", "--variable", [](const MatVariable& found) {
+      return found.kind == MatVariable::Kind::numbers;
+    }));
+  });
+}
+
+}  // namespace sclpp::io

@@ -1,0 +1,61 @@
+#include "model/parts.hpp"
+#include "sclpp/io/model_file.hpp"
+
+namespace sclpp::io {
+namespace {
+
+using nlohmann::json;
+
+template <class T>
+void put(json& object, const char* key, const std::optional<T>& value) {
+  if (value) object[key] = *value;
+}
+
+template <class T>
+void get(const json& object, const char* key, std::optional<T>& value) {
+  if (object.contains(key)) value = object[key].get<T>();
+}
+
+json describe_schema(const Schema& schema) {
+  const TableLayout& layout = schema.layout;
+  json entry{{"named", schema.named}, {"header", layout.header}, {"label", layout.label}};
+  put(entry, "index_base", layout.index_base);
+  put(entry, "missing", layout.missing);
+  for (const Column& column : schema.columns) {
+    entry["columns"].push_back({{"name", column.name}});
+    put(entry["columns"].back(), "categories", column.categories);
+  }
+  return entry;
+}
+
+Schema read_schema(const json& entry) {
+  Schema schema{
+      {}, entry.at("named"), {entry.at("header").get<std::vector<std::string>>(), entry.at("label")}};
+  get(entry, "index_base", schema.layout.index_base);
+  get(entry, "missing", schema.layout.missing);
+  for (const json& column : entry.at("columns")) {
+    schema.columns.push_back({column.at("name")});
+    get(column, "categories", schema.columns.back().categories);
+  }
+  return schema;
+}
+
+}  // namespace
+
+void write_model(const std::filesystem::path& path, const TableModel& model) {
+  model.validate();
+  ContainerWriter writer;
+  writer.write(path, {{"kind", "table"},
+                      {"classes", describe(model.classes)},
+                      {"schema", describe_schema(model.schema)},
+                      {"classifier", describe(model.classifier, writer)}});
+}
+
+TableModel read_table_model(const std::filesystem::path& path) {
+  return read_model(path, "table", [](const json& root, const ContainerReader& reader) {
+    return TableModel{read_classes(root.at("classes")), read_schema(root.at("schema")),
+                      read_classifier(root.at("classifier"), reader)};
+  });
+}
+
+}  // namespace sclpp::io

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <fast_float/fast_float.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "sclpp/table.hpp"
+
+// What the text of one cell means.
+namespace sclpp::io {
+
+/// The whole of `text` as a number, which may be infinite or NaN.
+template <class Real = float>
+std::optional<Real> to_number(std::string_view text, char decimal_mark = '.') {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  Real value = 0;
+  const char* end = text.data() + text.size();
+  const auto result = fast_float::from_chars_advanced(
+      text.data(), end, value, fast_float::parse_options(fast_float::chars_format::general, decimal_mark));
+  if (result.ec == std::errc::invalid_argument || result.ptr != end) return {};
+  return value;
+}
+
+/// With either decimal mark.
+std::optional<double> to_any_number(std::string_view text);
+
+/// TRUE and FALSE, in any case, are 1 and 0.
+std::optional<float> to_truth_value(std::string_view text);
+
+/// As do an amount with its unit, a date, and a number that is mistyped or in another notation.
+bool starts_as_number(std::string_view text);
+
+/// In quotes, and cut short if it is long.
+std::string quote(std::string_view text);
+
+class MissingWords {
+ public:
+  /// By default NA, NaN, ? and the like.
+  explicit MissingWords(const std::optional<std::vector<std::string>>& words = {});
+
+  [[nodiscard]] bool contains(std::string_view text) const;
+  /// Those that are numbers, such as -999.
+  [[nodiscard]] std::vector<float> numbers() const;
+
+ private:
+  std::vector<std::string> words_;
+};
+
+/// The texts of a column, for some of its rows.
+class TextCollector {
+ public:
+  /// Rows ascend. One that is passed over is missing.
+  void add(std::size_t row, std::string_view text);
+  /// Adds the rows of `later`, from `first_row` on.
+  void append(const TextCollector& later, std::size_t first_row);
+  /// Throws if a text is not UTF-8.
+  [[nodiscard]] TextColumn finish(std::string name, std::size_t rows) &&;
+
+  /// In the order in which they came.
+  [[nodiscard]] const std::vector<std::string>& texts() const { return texts_; }
+
+ private:
+  struct Hash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+
+  std::uint32_t index_of(std::string_view text);
+
+  std::unordered_map<std::string, std::uint32_t, Hash, std::equal_to<>> known_;
+  std::vector<std::string> texts_;
+  std::vector<std::uint32_t> indices_;
+};
+
+/// Throws if `bytes` are not text in `encoding`, a name that iconv knows.
+std::string to_utf8(std::string_view bytes, const char* encoding = "UTF-8");
+
+}  // namespace sclpp::io

@@ -1,0 +1,125 @@
+#include "sclpp/io/table_file.hpp"
+
+#include <algorithm>
+
+#include "bytes/text.hpp"
+#include "sclpp/io/mat_file.hpp"
+#include "table/formats.hpp"
+#include "table/text_pieces.hpp"
+
+namespace sclpp::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// As naming_file(), but a line follows the name as editors expect it.
+template <class Read>
+auto naming_place(const fs::path& path, Read&& read) {
+  try {
+    return read();
+  } catch (const LineError& error) {
+    fail("{}:{}", path.string(), error.what());
+  } catch (const Error& error) {
+    fail("{}: {}", path.string(), error.what());
+  }
+}
+
+bool is_named_as_delimited(const fs::path& path) {
+  return has_extension(path, ".csv") || has_extension(path, ".tsv");
+}
+
+TableFile read_any_format(const fs::path& path, const TableReadOptions& options, Wanted wanted) {
+  if (is_mat_file(path)) return read_mat_table(path, options, wanted);
+  if (has_extension(path, ".npy")) return read_npy_table(path, options, wanted);
+  const InputFile file(path);
+  const bool libsvm = has_extension(path, ".libsvm") || has_extension(path, ".svm") ||
+                      (!is_named_as_delimited(path) && starts_as_libsvm(file));
+  return libsvm ? read_libsvm(file, options, wanted) : read_delimited(file, options, wanted);
+}
+
+/// A lone column has no neighbours to tell its header by. A word that never recurs is one if there is a row
+/// to spare, or if it could hardly be a class.
+void drop_header(TextColumn& labels, std::size_t rows) {
+  const std::string first(labels.at(0));
+  const auto is_number = [](const std::string& text) { return to_any_number(text).has_value(); };
+  if (first.empty() || is_number(first) || std::ranges::count(labels.indices, labels.indices[0]) > 1) return;
+  const std::string word = lower_case(first);
+  const bool no_class = std::ranges::count_if(labels.texts, is_number) + 1 == std::ssize(labels.texts) ||
+                        word.starts_with("label") || word == "class" || word == "target";
+  if (labels.indices.size() != rows + 1 && !no_class) return;
+  const std::uint32_t header = labels.indices[0];
+  labels.indices.erase(labels.indices.begin());
+  labels.texts.erase(labels.texts.begin() + header);
+  for (std::uint32_t& index : labels.indices) index -= index > header && index != TextColumn::missing ? 1 : 0;
+  labels = TextColumn::sorted(first, labels.texts, labels.indices);
+}
+
+TextColumn read_label_file(const TableReadOptions& data_options, const Table& table) {
+  const fs::path& path = data_options.label_file;
+  const std::size_t rows = table.samples.rows;
+  TableReadOptions options{.purpose = TableReadOptions::Purpose::describe,
+                           .label = data_options.label,
+                           .missing = table.schema.layout.missing,
+                           .threads = data_options.threads};
+  if (is_mat_file(path)) return read_mat_labels(path, options, rows);
+  TableFile file = read_any_format(path, options, {.features = false});
+  TextColumn labels = std::move(file.table.labels).value();
+  if (labels.name == "1") drop_header(labels, rows);
+  if (labels.indices.size() != rows)
+    fail("there are {} labels, but the table has {} rows", labels.indices.size(), rows);
+  return labels;
+}
+
+/// Such texts stay apart, but are likely to be one text typed in two ways.
+void note_near_repeats(const std::string& column, const std::vector<std::string>& texts,
+                       std::vector<std::string>& notes) {
+  std::unordered_map<std::string, std::string_view> seen;
+  for (const std::string& text : texts) {
+    const auto [other, added] =
+        seen.emplace(lower_case(text.substr(0, text.find_last_not_of('.') + 1)), text);
+    if (added) continue;
+    notes.push_back(fmt::format("the column {} has both {} and {}, which count as different", quote(column),
+                                quote(other->second), quote(text)));
+    return;
+  }
+}
+
+void add_notes(TableFile& file) {
+  const Table& table = file.table;
+  for (const Column& column : table.schema.columns) {
+    if (column.categories) note_near_repeats(column.name, *column.categories, file.notes);
+  }
+  if (table.groups) note_near_repeats(table.groups->name, table.groups->texts, file.notes);
+  if (!table.labels) return;
+  note_near_repeats(table.labels->name, table.labels->texts, file.notes);
+  if (const auto count = std::ranges::count(table.labels->indices, TextColumn::missing); count > 0)
+    file.notes.push_back(
+        fmt::format("rows without a label are left out: {} of {}", count, table.samples.rows));
+}
+
+}  // namespace
+
+TableFile read_table(const fs::path& path, const TableReadOptions& options) {
+  const bool labelled = options.purpose == TableReadOptions::Purpose::learn;
+  const bool separate = labelled && !options.label_file.empty();
+  TableFile file =
+      naming_place(path, [&] { return read_any_format(path, options, {labelled && !separate}); });
+  Table& table = file.table;
+  if (separate)
+    table.labels = naming_place(options.label_file, [&] { return read_label_file(options, table); });
+  add_notes(file);
+  for (std::string& note : file.notes) note = fmt::format("{}: {}", path.string(), note);
+  return file;
+}
+
+bool is_text_table(const fs::path& path) {
+  for (const std::string_view extension : {".csv", ".tsv", ".tab", ".txt", ".data", ".libsvm", ".svm"}) {
+    if (has_extension(path, extension)) return true;
+  }
+  return fs::is_regular_file(path) && naming_file(path, [&] {
+           const InputFile file(path);
+           return file.read_up_to(0, 4096).find('\0') == std::string::npos && starts_as_libsvm(file);
+         });
+}
+
+}  // namespace sclpp::io
