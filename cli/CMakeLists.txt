@@ -12,7 +12,11 @@ sclpp_program(sclpp
   job.cpp
   main.cpp
   model_report.cpp
+  protocol_options.cpp
   score.cpp
+  table_classify.cpp
+  table_options.cpp
+  table_training.cpp
   volume_labelling.cpp
   volume_options.cpp
   volume_phantom.cpp

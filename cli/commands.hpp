@@ -10,6 +10,9 @@ void add_blur(Command program);
 void add_score(Command program);
 void add_bench(Command program);
 
+void add_table_training(Command table);
+void add_table_classify(Command table);
+
 void add_volume_training(Command volume);
 void add_volume_labelling(Command volume);
 void add_volume_phantom(Command volume);

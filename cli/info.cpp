@@ -4,9 +4,11 @@
 #include "image_info.hpp"
 #include "model_report.hpp"
 #include "sclpp/io/image_file.hpp"
+#include "sclpp/io/mat_file.hpp"
 #include "sclpp/io/model_file.hpp"
 #include "sclpp/io/slide_file.hpp"
 #include "sclpp/statistics.hpp"
+#include "table_options.hpp"
 #include "volume_options.hpp"
 
 namespace sclpp::cli {
@@ -14,16 +16,20 @@ namespace {
 
 class InfoJob final : public Job {
   void add_options(Command& command) override {
-    command.option("FILE", file_, "An image, a slide, a volume or a model").required();
+    command.option("FILE", file_, "An image, a slide, a volume, a table or a model").required();
     command.flag("--header", header_only_, "Leave out a slide's range, for which all of it is decoded");
     reader_.add_options(command);
+    add_table_options(command, table_);
   }
 
   Report run() override {
-    if (io::is_model_file(file_)) return describe_model(io::read_volume_model(file_));
+    if (io::is_model_file(file_))
+      return std::visit([](const auto& model) { return describe_model(model); }, io::read_any_model(file_));
     if (io::is_slide_file(file_)) return describe_slide(file_, header_only_, threads());
     if (io::is_image_file(file_)) return describe_image(file_, threads());
-    const io::ArrayFile array = reader_.array(file_, threads());
+    if (!reader_.is_raw(file_) && io::is_text_table(file_)) return describe_table(file_, table_, threads());
+    const io::ArrayFile array =
+        io::is_mat_file(file_) ? io::read_mat_array(file_, table_.variable) : reader_.array(file_, threads());
     std::size_t count = 1;
     for (const std::size_t side : array.shape) count *= side;
     const Statistics statistics =
@@ -47,6 +53,7 @@ class InfoJob final : public Job {
   Path file_;
   bool header_only_ = false;
   VolumeReader reader_;
+  io::TableReadOptions table_;
 };
 
 }  // namespace

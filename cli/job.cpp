@@ -41,6 +41,11 @@ void print_json(const Json& object) {
   fmt::print("{}\n", object.dump(2, ' ', false, Json::error_handler_t::replace));
 }
 
+void add_device(Report& report, const Device& device) {
+  report.json["device"] = device.description().id();
+  report.text += fmt::format("device: {} ({})\n", device.description().id(), device.description().name);
+}
+
 void check_output(const Path& output, const std::vector<Path>& inputs) {
   io::check_output(output);
   for (const Path& input : inputs) {

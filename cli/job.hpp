@@ -50,6 +50,8 @@ class Job {
 
 void print_json(const Json& object);
 
+void add_device(Report& report, const Device& device);
+
 /// Throws if `output` cannot be written, or if writing it would destroy one of `inputs`.
 void check_output(const Path& output, const std::vector<Path>& inputs);
 

@@ -11,6 +11,9 @@ void add_commands(Command program) {
   add_devices(program);
   add_info(program);
   add_blur(program);
+  const Command table = program.family("table", "Classify the rows of tables");
+  add_table_training(table);
+  add_table_classify(table);
   const Command volume = program.family("volume", "Label the voxels of CT and MRI scans");
   add_volume_training(volume);
   add_volume_labelling(volume);

@@ -26,13 +26,15 @@ std::string put(Json& object, const std::string& key, const Spread& spread) {
   return to_text(spread);
 }
 
-void add_classes(Report& report, const Evaluation& evaluation, const Confusion& pooled) {
-  Rows rows{{"class", "count", "recall", "specificity", "Dice"}};
+void add_classes(Report& report, const Evaluation& evaluation, const Confusion& pooled, Items items) {
+  const bool voxels = items == Items::voxels;
+  Rows rows{{"class", "count", voxels ? "recall" : "sensitivity", "specificity", voxels ? "Dice" : "F1"}};
   report.json["classes"] = Json::array();
   for (std::size_t index = 0; index < evaluation.classes.size(); ++index) {
     const ClassInfo& info = evaluation.classes[index];
     Json entry{{"id", info.id}, {"name", info.name}, {"count", pooled.true_count(index)}};
-    rows.push_back({title_of(info), std::to_string(pooled.true_count(index)),
+    if (!voxels) entry.erase("id");
+    rows.push_back({voxels ? title_of(info) : info.name, std::to_string(pooled.true_count(index)),
                     put(entry, "recall", evaluation.spread(&Confusion::recall, index)),
                     put(entry, "specificity", evaluation.spread(&Confusion::specificity, index)),
                     put(entry, "dice", evaluation.spread(&Confusion::dice, index))});
@@ -95,7 +97,26 @@ Report describe_model(const VolumeModel& model) {
   return report;
 }
 
-Report describe_evaluation(const Evaluation& evaluation) {
+Report describe_model(const TableModel& model) {
+  const std::string_view method = method_names[model.classifier.index()];
+  Report report{{{"kind", "table"}, {"method", method}}, {}};
+  std::vector<std::string> names;
+  for (const ClassInfo& info : model.classes) {
+    report.json["classes"].push_back({{"name", info.name}});
+    names.push_back(info.name);
+  }
+  report.text = fmt::format("model: {} for tables of {} features\nclasses: {}\n", method,
+                            model.schema.columns.size(), fmt::join(names, ", "));
+  for (const Column& column : model.schema.columns) {
+    report.json["columns"].push_back(column.name);
+    if (!column.categories) continue;
+    report.json["categories"][column.name] = *column.categories;
+    report.text += fmt::format("\"{}\" has {} categories\n", column.name, column.categories->size());
+  }
+  return report;
+}
+
+Report describe_evaluation(const Evaluation& evaluation, Items items) {
   Report report;
   report.text = format_table(
       {{"accuracy", put(report.json, "accuracy", evaluation.spread(&Confusion::accuracy))},
@@ -103,7 +124,7 @@ Report describe_evaluation(const Evaluation& evaluation) {
         put(report.json, "balanced_accuracy", evaluation.spread(&Confusion::balanced_accuracy))}},
       2);
   const Confusion pooled = evaluation.pooled();
-  add_classes(report, evaluation, pooled);
+  add_classes(report, evaluation, pooled, items);
   add_confusion(report, evaluation, pooled);
   if (evaluation.rounds.front().trained_on > 0) add_rounds(report, evaluation);
   return report;

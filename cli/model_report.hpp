@@ -1,6 +1,7 @@
 #pragma once
 
 #include "job.hpp"
+#include "sclpp/table_model.hpp"
 #include "sclpp/volume_model.hpp"
 
 namespace sclpp::cli {
@@ -11,8 +12,12 @@ Json to_json(const ClassInfo& info);
 std::string title_of(const ClassInfo& info);
 
 Report describe_model(const VolumeModel& model);
+Report describe_model(const TableModel& model);
+
+/// The classes of rows have names but no ids, and their Dice score is known as F1.
+enum class Items : std::uint8_t { voxels, rows };
 
 /// Accuracy and each class's measures: means over the rounds, with their spread.
-Report describe_evaluation(const Evaluation& evaluation);
+Report describe_evaluation(const Evaluation& evaluation, Items items = Items::voxels);
 
 }  // namespace sclpp::cli

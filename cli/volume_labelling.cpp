@@ -46,8 +46,7 @@ class LabellingJob : public Job {
     device.finish();
     stopwatch.lap("label");
 
-    report.json["device"] = device.description().id();
-    report.text = fmt::format("device: {} ({})\n", device.description().id(), device.description().name);
+    add_device(report, device);
     if (method_of(model.classifier) == Method::ecoc) {
       std::size_t chosen = 0;
       for (const ClassGroup& group : selection) chosen += group.classes.size();

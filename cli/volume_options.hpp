@@ -17,6 +17,7 @@ class VolumeReader {
  public:
   void add_options(Command& command);
 
+  [[nodiscard]] bool is_raw(const Path& path) const { return options_for(path, 0).shape.has_value(); }
   [[nodiscard]] io::ArrayFile array(const Path& path, int threads) const;
   [[nodiscard]] Volume scan(const Path& path, int threads) const;
   [[nodiscard]] LabelVolume labels(const Path& path, int threads) const;

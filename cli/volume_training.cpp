@@ -3,6 +3,7 @@
 #include "classifier_options.hpp"
 #include "commands.hpp"
 #include "model_report.hpp"
+#include "protocol_options.hpp"
 #include "sclpp/io/class_file.hpp"
 #include "sclpp/io/model_file.hpp"
 #include "sclpp/io/scan_list.hpp"
@@ -107,50 +108,40 @@ class EvaluateJob final : public LearningJob {
   void add_options(Command& command) override {
     static constexpr std::array<std::string_view, 2> columns{"group", "data"};
     LearningJob::add_options(command);
-    const Option test = command.option("--test", test_, "Score on other scans: DATA LABELS, or a CSV list")
-                            .values(1, 2)
-                            .called("FILE");
-    const Option folds =
-        command.option("--folds", folds_, "Stratified cross-validation").within(2, 1000).excludes(test);
-    command
-        .choice<Grouping>("--group", grouping_, columns,
-                          "Leave out each value of this column of the list; the default if it has groups")
-        .excludes(test)
-        .excludes(folds);
-    command.option("--runs", runs_, "Repeats, each with a new sample: 5 for sampling, else 1")
-        .within(1, 10000);
+    protocol_.add_options(
+        command, "Score on other scans: DATA LABELS, or a CSV list",
+        command.choice<Grouping>(
+            "--group", grouping_, columns,
+            "Leave out each value of this column of the list; the default if it has groups"));
     add_decoding_option(command, decoding_);
   }
 
   /// Appends the test scans to `list`, if there are any.
   Protocol plan(std::vector<io::ScanEntry>& list) const {
-    Protocol protocol;
+    using Scheme = Protocol::Scheme;
     const bool has_groups =
         std::ranges::any_of(list, [](const io::ScanEntry& entry) { return !entry.group.empty(); });
-    if (!test_.empty()) {
-      protocol.scheme = Protocol::Scheme::test_set;
+    // If all the strokes are for training, sampling would leave nothing to score.
+    const bool all_strokes = options().unlabelled && !options().sample;
+    Protocol protocol = protocol_.protocol(grouping_ || has_groups ? Scheme::groups
+                                           : all_strokes           ? Scheme::folds
+                                                                   : Scheme::sampling);
+    if (protocol.scheme == Scheme::test_set) {
+      const std::vector<std::string>& test = protocol_.test();
       protocol.first_test = list.size();
-      if (test_.size() == 2) {
-        list.push_back({test_[0], test_[1], {}, {}, {}});
-      } else if (io::has_volume_header(test_[0])) {
+      if (test.size() == 2) {
+        list.push_back({test[0], test[1], {}, {}, {}});
+      } else if (io::has_volume_header(test[0])) {
         throw UsageError("--test takes a scan and its labels, or a CSV list");
       } else {
-        std::ranges::copy(io::read_scan_list(test_[0]), std::back_inserter(list));
+        std::ranges::copy(io::read_scan_list(test[0]), std::back_inserter(list));
       }
-    } else if (folds_) {
-      protocol.scheme = Protocol::Scheme::folds;
-      protocol.folds = *folds_;
-    } else if (grouping_ || has_groups) {
-      protocol.scheme = Protocol::Scheme::groups;
+    } else if (protocol.scheme == Scheme::groups) {
       for (const io::ScanEntry& entry : list) {
         protocol.groups.push_back(grouping_ == Grouping::data ? entry.data.string() : entry.group);
         if (protocol.groups.back().empty()) fail("{} has no group", entry.data.string());
       }
-    } else if (options().unlabelled && !options().sample) {
-      // All the strokes are for training, so sampling would leave nothing to score.
-      protocol.scheme = Protocol::Scheme::folds;
     }
-    protocol.runs = runs_.value_or(protocol.scheme == Protocol::Scheme::sampling ? 5 : 1);
     return protocol;
   }
 
@@ -164,9 +155,7 @@ class EvaluateJob final : public LearningJob {
     return describe_evaluation(evaluation);
   }
 
-  std::vector<std::string> test_;
-  std::optional<std::size_t> folds_;
-  std::optional<std::size_t> runs_;
+  ProtocolOptions protocol_;
   std::optional<Grouping> grouping_;
   ecoc::Decoding decoding_ = ecoc::Decoding::loss_weighted;
 };

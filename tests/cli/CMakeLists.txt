@@ -11,3 +11,7 @@ sclpp_test(cli test_cli cli)
 target_sources(test_cli PRIVATE image_test.cpp)
 target_link_libraries(test_cli PRIVATE sclpp::io)
 sclpp_test(cli.image test_cli cli-image)
+
+target_sources(test_cli PRIVATE table_test.cpp)
+sclpp_test(cli.table test_cli cli-table)
+sclpp_test(cli.table.samples test_cli cli-table-samples)
