@@ -31,7 +31,7 @@ sclpp_library(io
   bytes/gzip_writer.cpp bytes/inflater.cpp bytes/input_file.cpp bytes/npy_header.cpp bytes/text.cpp
   dicom/dicom_reader.cpp dicom/isolation.cpp dicom/slice.cpp dicom/stack.cpp
   bytes/deflater.cpp image/image_file.cpp image/jpeg.cpp image/orientation.cpp image/png_reader.cpp
-  image/png_writer.cpp image/tiff.cpp image/tiff_reader.cpp image/tiff_samples.cpp
+  image/png_rows.cpp image/png_writer.cpp image/tiff.cpp image/tiff_reader.cpp image/tiff_samples.cpp
   slide/tiff_tiles.cpp slide/open_slide.cpp slide/slide_reader.cpp slide/tiled_writers.cpp
   model/class_file.cpp model/container.cpp model/model_file.cpp model/table_model_file.cpp
   table/cells.cpp table/column_plan.cpp table/delimited_head.cpp table/delimited_reader.cpp

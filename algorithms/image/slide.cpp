@@ -134,6 +134,11 @@ Image reduce(const Slide& source, double step, std::size_t width, std::size_t he
   parallel_for(across * ((height - 1) / block + 1), threads, [&](std::size_t index, int) {
     const std::size_t x = index % across * block;
     const std::size_t y = index / across * block;
+    if (step == 1 && width == slide.width && height == slide.height) {
+      return source.read(static_cast<std::int64_t>(x), static_cast<std::int64_t>(y),
+                         std::min(block, width - x), std::min(block, height - y),
+                         rgb.get() + y * layout.stride + x * 3, layout.stride);
+    }
     reduce_block(source, std::span(columns).subspan(x, std::min(block, width - x)),
                  std::span(rows).subspan(y, std::min(block, height - y)),
                  rgb.get() + y * layout.stride + x * 3, layout.stride);

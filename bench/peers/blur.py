@@ -80,7 +80,15 @@ def time_npp(rgb: np.ndarray, library: str) -> None:
     source = cupy.asarray(rgb)
     result = cupy.empty_like(source)
     size, stride = Pair(rgb.shape[1], rgb.shape[0]), rgb.strides[0]
-    images = (ctypes.c_void_p(source.data.ptr), stride, size, Pair(0, 0), ctypes.c_void_p(result.data.ptr), stride, size)
+    images = (
+        ctypes.c_void_p(source.data.ptr),
+        stride,
+        size,
+        Pair(0, 0),
+        ctypes.c_void_p(result.data.ptr),
+        stride,
+        size,
+    )
     mask_3x3, replicate = 200, 2
 
     def run(function: str, *filter_arguments: object) -> None:
@@ -93,7 +101,9 @@ def time_npp(rgb: np.ndarray, library: str) -> None:
     for sigma in (1, 2, 5, 10):
         weights = np.exp(-0.5 * ((np.arange(taps(sigma)) - taps(sigma) // 2) / sigma) ** 2)
         kernel = cupy.asarray(weights / weights.sum(), dtype=cupy.float32)
-        call = partial(run, "nppiFilterGaussAdvancedBorder_8u_C3R_Ctx", taps(sigma), ctypes.c_void_p(kernel.data.ptr))
+        call = partial(
+            run, "nppiFilterGaussAdvancedBorder_8u_C3R_Ctx", taps(sigma), ctypes.c_void_p(kernel.data.ptr)
+        )
         report(f"sigma {sigma}, RGB", call, finish, 10)
 
 

@@ -18,12 +18,15 @@ struct StoredImage {
   unsigned orientation = 1;
 };
 
+/// Whether it is in a slide scanner's own format, in which the first picture may be a mere thumbnail.
+bool is_scanner_file(const std::filesystem::path& path);
+
 StoredImage read_png(const InputFile& file, const ImageReadOptions& options);
 StoredImage read_jpeg(const InputFile& file);
 StoredImage read_tiff(const std::filesystem::path& path, const ImageReadOptions& options);
 
 void encode_png(OutputFile& file, const Image& image, int threads);
-void encode_jpeg(OutputFile& file, const Image& image);
+void encode_jpeg(OutputFile& file, const Image& image, int threads);
 void encode_tiff(OutputFile& file, const Image& image);
 
 /// 1 if the EXIF block, which starts with its byte order, names no orientation.

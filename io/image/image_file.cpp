@@ -6,6 +6,7 @@
 #include "bytes/text.hpp"
 #include "image/formats.hpp"
 #include "sclpp/host_memory.hpp"
+#include "sclpp/io/slide_file.hpp"
 
 namespace sclpp::io {
 namespace {
@@ -44,6 +45,7 @@ bool is_image_file(const std::filesystem::path& path) {
 }
 
 Image read_image(const std::filesystem::path& path, const ImageReadOptions& options) {
+  if (is_scanner_file(path)) return open_slide(path)->read_reduced(1, options.threads);
   return naming_file(path, [&] {
     const InputFile file(path);
     switch (format_of_contents(file)) {
@@ -83,7 +85,7 @@ void write_image(const std::filesystem::path& path, const Image& image, int thre
       encode_png(file, image, threads);
       break;
     case Format::jpeg:
-      encode_jpeg(file, image);
+      encode_jpeg(file, image, threads);
       break;
     default:
       naming_file(path, [&] { encode_tiff(file, image); });

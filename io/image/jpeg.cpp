@@ -11,6 +11,7 @@
 
 #include "image/formats.hpp"
 #include "sclpp/host_memory.hpp"
+#include "sclpp/parallel.hpp"
 
 namespace sclpp::io {
 namespace {
@@ -94,6 +95,21 @@ struct Destination : jpeg_destination_mgr {
   std::vector<std::byte> bytes;
 };
 
+constexpr std::byte start_of_frame{0xC0};
+constexpr std::byte start_of_scan{0xDA};
+
+// These walk the header of a JPEG that libjpeg has just written.
+std::size_t segment_end(std::span<const std::byte> jpeg, std::size_t start) {
+  return start + 2 +
+         (std::to_integer<std::size_t>(jpeg[start + 2]) << 8 | std::to_integer<std::size_t>(jpeg[start + 3]));
+}
+
+std::size_t segment_start(std::span<const std::byte> jpeg, std::byte marker) {
+  std::size_t start = 2;
+  while (jpeg[start + 1] != marker) start = segment_end(jpeg, start);
+  return start;
+}
+
 }  // namespace
 
 StoredImage read_jpeg(const InputFile& file) {
@@ -142,7 +158,8 @@ void decompress_jpeg_tile(const JpegTileFormat& format, std::span<const std::uin
   decode_rows(decoder, rgb, stride);
 }
 
-std::vector<std::byte> compress_jpeg(const Image& image, int quality, JpegColours colours) {
+std::vector<std::byte> compress_jpeg(const Image& image, int quality, JpegColours colours,
+                                     unsigned restart_blocks) {
   Destination destination;
   Codec<jpeg_compress_struct> encoder;
   encoder.dest = &destination;
@@ -154,6 +171,7 @@ std::vector<std::byte> compress_jpeg(const Image& image, int quality, JpegColour
   if (colours == JpegColours::rgb) jpeg_set_colorspace(&encoder, encoder.in_color_space);
   if (colours == JpegColours::ycbcr)
     encoder.comp_info[0].h_samp_factor = encoder.comp_info[0].v_samp_factor = 1;
+  encoder.restart_interval = restart_blocks;
   jpeg_set_quality(&encoder, quality, TRUE);
   if (const double density = microns_per_centimetre / image.microns_per_pixel.value_or(0);
       density >= 1 && density <= 65'535) {
@@ -169,8 +187,24 @@ std::vector<std::byte> compress_jpeg(const Image& image, int quality, JpegColour
   return std::move(destination.bytes);
 }
 
-void encode_jpeg(OutputFile& file, const Image& image) {
-  file.write(compress_jpeg(image, 95, JpegColours::ycbcr));
+void encode_jpeg(OutputFile& file, const Image& image, int threads) {
+  // Bands are compressed as pictures of their own, and joined as the restart intervals of one.
+  const std::size_t blocks_across = (image.width - 1) / DCTSIZE + 1;
+  const std::size_t blocks_down = 8192 / blocks_across + 1;
+  const std::size_t rows = blocks_down * DCTSIZE;
+  std::vector<std::vector<std::byte>> bands((image.height - 1) / rows + 1);
+  parallel_for(bands.size(), threads, [&](std::size_t index, int) {
+    const Image band = image.crop(0, index * rows, image.width, std::min(rows, image.height - index * rows));
+    bands[index] = compress_jpeg(band, 95, JpegColours::ycbcr, blocks_across * blocks_down);
+  });
+  std::byte* frame = &bands[0][segment_start(bands[0], start_of_frame)];
+  frame[5] = static_cast<std::byte>(image.height >> 8);
+  frame[6] = static_cast<std::byte>(image.height);
+  const std::size_t header = segment_end(bands[0], segment_start(bands[0], start_of_scan));
+  for (std::size_t index = 0; index < bands.size(); ++index) {
+    if (index + 1 < bands.size()) bands[index].back() = static_cast<std::byte>(JPEG_RST0 + index % 8);
+    file.write(std::span(bands[index]).subspan(index == 0 ? 0 : header));
+  }
 }
 
 }  // namespace sclpp::io

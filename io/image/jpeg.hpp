@@ -12,7 +12,8 @@ namespace sclpp::io {
 enum class JpegColours : std::uint8_t { rgb, ycbcr, ycbcr_halved };
 
 /// Takes 8-bit grey or RGB.
-std::vector<std::byte> compress_jpeg(const Image& image, int quality, JpegColours colours);
+std::vector<std::byte> compress_jpeg(const Image& image, int quality, JpegColours colours,
+                                     unsigned restart_blocks = 0);
 
 /// What the tiles of one TIFF directory have in common.
 struct JpegTileFormat {

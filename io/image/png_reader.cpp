@@ -1,8 +1,7 @@
 #include <png.h>
 
-#include <vector>
-
 #include "image/formats.hpp"
+#include "image/png_rows.hpp"
 #include "sclpp/host_memory.hpp"
 
 namespace sclpp::io {
@@ -25,6 +24,9 @@ class PngDecoder {
   ~PngDecoder() { png_destroy_read_struct(&png, &info, nullptr); }
   PngDecoder(const PngDecoder&) = delete;
   PngDecoder& operator=(const PngDecoder&) = delete;
+
+  /// Where the chunk starts whose length and type were read last.
+  [[nodiscard]] std::size_t current_chunk() const { return offset_ - 8; }
 
   png_structp png = png_create_read_struct(
       PNG_LIBPNG_VER_STRING, nullptr,
@@ -65,6 +67,8 @@ StoredImage read_png(const InputFile& file, const ImageReadOptions& options) {
     fail("the PNG is cut off: {} bytes cannot hold {}x{} pixels", file.size(), width, height);
   }
 
+  const int stored_bits = png_get_bit_depth(png, info) * png_get_channels(png, info);
+  const bool indexed = png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE;
   choose_conversions(png, info, options.as_labels);
   const int passes = png_set_interlace_handling(png);
   png_read_update_info(png, info);
@@ -72,10 +76,14 @@ StoredImage read_png(const InputFile& file, const ImageReadOptions& options) {
       ImageLayout::packed(width, height, png_get_channels(png, info),
                           png_get_bit_depth(png, info) == 16 ? ElementType::u16 : ElementType::u8);
   const auto pixels = allocate_host<png_byte>(layout.bytes());
-  for (int pass = 0; pass < passes; ++pass) {
-    for (std::size_t y = 0; y < height; ++y) png_read_row(png, pixels.get() + y * layout.stride, nullptr);
+  if (passes == 1 && !indexed && stored_bits * width == 8 * layout.row_bytes()) {
+    read_png_rows(file, decoder.current_chunk(), layout, pixels.get(), options.threads);
+  } else {
+    for (std::size_t row = 0; row < passes * height; ++row) {
+      png_read_row(png, pixels.get() + row % height * layout.stride, nullptr);
+    }
+    png_read_end(png, nullptr);
   }
-  png_read_end(png, info);
 
   StoredImage stored{{layout, pixels}};
   stored.image.microns_per_pixel = plausible_microns(1e6 / png_get_x_pixels_per_meter(png, info),

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "bytes/text.hpp"
 #include "image/formats.hpp"
 #include "sclpp/host_memory.hpp"
 
@@ -75,7 +76,10 @@ OpenSlideFile::Handle OpenSlideFile::open() const {
     TIFFSetErrorHandler(nullptr);
   });
   openslide_t* opened = openslide_open(path_.c_str());
-  if (opened == nullptr) fail("OpenSlide cannot open this file");
+  if (opened == nullptr) {
+    fail("this is not a slide that OpenSlide knows; it may be cut off{}",
+         has_extension(path_, ".mrxs") ? ", or lack the folder of the same name with Slidedat.ini" : "");
+  }
   Handle handle(opened, openslide_close);
   if (const char* error = openslide_get_error(opened)) fail("cannot open the slide: {}", error);
   return handle;

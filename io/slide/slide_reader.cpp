@@ -88,21 +88,26 @@ std::shared_ptr<const Slide> open_whole_slide(const fs::path& path) {
 
 }  // namespace
 
-bool is_slide_file(const fs::path& path) {
+bool is_scanner_file(const fs::path& path) {
   std::error_code ignored;
   if (!fs::is_regular_file(path, ignored)) return false;
+  for (const std::string_view extension :
+       {".svs", ".mrxs", ".ndpi", ".scn", ".bif", ".vms", ".vmu", ".svslide"}) {
+    if (has_extension(path, extension)) return true;
+  }
   const std::string vendor = OpenSlideFile::vendor_of(path);
-  return vendor == plain_tiff ? naming_file(path, [&] { return suits_openslide(Tiff(path)); })
-                              : !vendor.empty();
+  return !vendor.empty() && vendor != plain_tiff;
+}
+
+bool is_slide_file(const fs::path& path) {
+  std::error_code ignored;
+  return is_scanner_file(path) ||
+         (fs::is_regular_file(path, ignored) && OpenSlideFile::vendor_of(path) == plain_tiff &&
+          naming_file(path, [&] { return suits_openslide(Tiff(path)); }));
 }
 
 std::shared_ptr<const Slide> open_slide(const fs::path& path, int threads) {
   if (is_slide_file(path)) return naming_file(path, [&] { return open_whole_slide(path); });
-  if (has_extension(path, ".mrxs") && fs::exists(path)) {
-    // The file itself is only a JPEG thumbnail.
-    fail("{}: a MIRAX slide needs its folder {} beside it, with Slidedat.ini", path.string(),
-         path.stem().string());
-  }
   const Image image = read_image(path, {.threads = threads});
   return naming_file(path, [&] { return slide_of(image, threads); });
 }

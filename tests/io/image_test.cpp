@@ -120,6 +120,13 @@ TEST_SUITE("image") {
     }
   }
 
+  TEST_CASE("a JPEG of more bands than there are restart markers") {
+    const test::TempFolder folder;
+    const Image image = gradient(90, 60'001, 1);
+    io::write_image(folder / "a.jpg", image);
+    CHECK(test::largest_difference(bytes_of(io::read_image(folder / "a.jpg")), bytes_of(image)) <= 3);
+  }
+
   TEST_CASE("a format that cannot hold an image refuses it") {
     const test::TempFolder folder;
     CHECK_ERROR(io::write_image(folder / "a.png", gradient(2, 2, 1, ElementType::f32)),

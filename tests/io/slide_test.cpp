@@ -168,6 +168,14 @@ TEST_SUITE("slide") {
     }
   }
 
+  TEST_CASE("a MIRAX file without its folder is not taken for the thumbnail that it holds") {
+    const test::TempFolder folder;
+    io::write_image(folder / "a.jpg", test::gradient(8, 8, 3));
+    std::filesystem::rename(folder / "a.jpg", folder / "a.mrxs");
+    CHECK_ERROR(io::open_slide(folder / "a.mrxs"), "Slidedat.ini");
+    CHECK_ERROR(io::read_image(folder / "a.mrxs"), "Slidedat.ini");
+  }
+
   TEST_CASE("label tiles come in any order, from several threads, or not at all") {
     const test::TempFolder folder;
     const Image labels = test::gradient(100, 70, 1, ElementType::u32);

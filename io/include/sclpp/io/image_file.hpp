@@ -16,7 +16,7 @@ struct ImageReadOptions {
 /// Whether the name is that of a PNG, JPEG or TIFF.
 bool is_image_file(const std::filesystem::path& path);
 
-/// Reads a PNG, JPEG or TIFF, upright and with packed rows; the contents decide the
+/// Reads a PNG, JPEG or TIFF, or all of a slide, upright and with packed rows; the contents decide the
 /// format. Palettes and CMYK become RGB, and grey with alpha RGBA. A damaged or cut-off file is an Error, as
 /// is a stack of pages.
 Image read_image(const std::filesystem::path& path, const ImageReadOptions& options = {});

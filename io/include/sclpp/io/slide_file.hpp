@@ -11,7 +11,7 @@
 
 namespace sclpp::io {
 
-/// Whether OpenSlide knows the file's format: SVS, MIRAX, NDPI, tiled TIFF and others.
+/// Whether it is a whole slide: SVS, MIRAX, NDPI and others that OpenSlide knows, or a tiled colour TIFF.
 bool is_slide_file(const std::filesystem::path& path);
 
 /// A whole slide is read on demand, in bounded memory. Any other PNG, JPEG or TIFF is decoded at once.
