@@ -3,6 +3,7 @@ sclpp_library(bench
   blur_ladder_opencl.cpp
   cases.cpp
   ecoc.cpp
+  forest.cpp
   launch.cpp
   plain_ecoc.cpp
   resample.cpp

@@ -20,5 +20,6 @@ Results launch_case(const Setup& setup);
 Results transfer_case(const Setup& setup);
 Results blur_case(const Setup& setup);
 Results ecoc_case(const Setup& setup);
+Results forest_case(const Setup& setup);
 
 }  // namespace sclpp::bench

@@ -19,8 +19,9 @@
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #define BARRIER_WITH_GLOBAL() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 // Grid::local_bytes, as `u32 scratch[]`: the parameter ends the list, and the statement starts the body.
-#define SCRATCH_PARAMETER , __local u32* scratch
-#define DECLARE_SCRATCH
+// NVIDIA aligns the memory only as far as the parameter's type asks.
+#define SCRATCH_PARAMETER , __local uint4* scratch_vectors
+#define DECLARE_SCRATCH __local u32* scratch = (__local u32*)scratch_vectors
 
 #else
 

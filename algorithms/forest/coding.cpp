@@ -15,17 +15,27 @@ namespace {
 template <class Code>
 void write_codes(const Samples& samples, Coding& coding, int threads) {
   const auto codes = allocate_host<Code>(samples.rows * samples.features);
-  parallel_blocks(samples.rows, 256, threads, [&](std::size_t begin, std::size_t end, int) {
-    for (std::size_t feature = 0; feature < samples.features; ++feature) {
-      const std::vector<float>& highest = coding.bins[feature].highest;
-      const auto count = static_cast<std::uint32_t>(highest.size());
-      for (std::size_t cell = begin * samples.features + feature; cell < end * samples.features;
-           cell += samples.features) {
-        const float value = samples.values[cell];
-        codes[cell] = std::isnan(value) ? count
-                                        : math::bin_of(highest.data(), count - 1,
-                                                       std::max(value, -std::numeric_limits<float>::max()));
+  // A block's searches advance together, since each step of one waits for the last. Long lists of bins are
+  // worth bringing into the cache only for many rows.
+  constexpr std::size_t block = sizeof(Code) == 1 ? 128 : 4096;
+  parallel_blocks(samples.rows, block, threads, [&](std::size_t begin, std::size_t end, int) {
+    const std::size_t width = samples.features;
+    std::array<float, block> values;
+    std::array<std::uint32_t, block> found;
+    for (std::size_t feature = 0; feature < width; ++feature) {
+      const float* highest = coding.bins[feature].highest.data();
+      const auto count = static_cast<std::uint32_t>(coding.bins[feature].size());
+      for (std::size_t row = 0; row < end - begin; ++row)
+        values[row] = samples.values[(begin + row) * width + feature];
+      found.fill(0);
+      for (std::uint32_t bins = count; bins > 1; bins -= bins / 2) {
+#pragma GCC unroll 4
+        for (std::size_t row = 0; row < end - begin; ++row)
+          found[row] = math::narrow_bin(highest, found[row], bins, values[row]);
       }
+      Code* target = &codes[begin * width + feature];
+      for (std::size_t row = 0; row < end - begin; ++row)
+        target[row * width] = std::isnan(values[row]) ? count : found[row];
     }
   });
   coding.codes = codes;

@@ -3,8 +3,6 @@
 #include "gpu/launcher.hpp"
 #include "sclpp/passes/forest.hpp"
 
-#include <cstdlib>
-#define TUNE(name, value) (getenv(name) ? (unsigned)atoi(getenv(name)) : value##u)
 namespace sclpp::gpu {
 
 void grow_trees(const Device& device, Launcher& launcher, const passes::CodedSet& set, std::size_t trees,

@@ -74,11 +74,10 @@ class Grower {
       : device_(device),
         launcher_(launcher),
         set_(set),
-        layout_{{TUNE("T0", 8), TUNE("T1", 32), TUNE("T2", 1024), 0xFFFFFFFF}, {}, set.bagging.draws},
+        layout_{{8, 32, 2048, 0xFFFFFFFF}, {}, set.bagging.draws},
         plans_{plan_tiny(launcher, set, layout_.most_entries[0]),
-               plan_tiny(launcher, set, layout_.most_entries[1]),
-               plan_large(launcher, set, TUNE("G2", 128), TUNE("W2", 5000)),
-               plan_large(launcher, set, TUNE("G3", 256), TUNE("W3", 8000))},
+               plan_tiny(launcher, set, layout_.most_entries[1]), plan_large(launcher, set, 128, 5000),
+               plan_large(launcher, set, 256, 8000)},
         batch_(batch_size(trees)) {
     std::size_t tasks = 0;
     for (int tier = 0; tier < TIERS; ++tier) {
@@ -125,9 +124,8 @@ class Grower {
       fail("one tree on {} rows needs {} bytes, which the device does not have", set_.bagging.rows,
            tree_bytes);
     // Enough to fill the device; more would only take memory.
-    const std::size_t filling =
-        std::max(launcher_.compute_units() * (std::size_t{TUNE("FILL", 320)} << 10) / layout_.per_tree,
-                 launcher_.compute_units());
+    const std::size_t filling = std::max(
+        launcher_.compute_units() * (std::size_t{320} << 10) / layout_.per_tree, launcher_.compute_units());
     const std::size_t most =
         std::min({fitting, filling, std::size_t{65535}, (std::size_t{1} << 31) / layout_.per_tree});
     return divide_up(trees, divide_up(trees, most));

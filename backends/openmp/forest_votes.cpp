@@ -81,11 +81,14 @@ void add_votes(int threads, const passes::TreeBatch& batch, const float* values,
                std::uint32_t* votes) {
   const std::uint32_t features = batch.array.features;
   const std::uint32_t classes = batch.array.classes;
-  const std::size_t block =
-      std::clamp<std::size_t>((atoi(getenv("BLOCK") ?: "512") << 10) / (features * sizeof(float)), 64, 4096);
+  // A block of rows stays in a core's own cache, while all cores share a part of the trees.
+  constexpr std::size_t block_bytes = 512 << 10;
+  constexpr std::size_t part_bytes = 6 << 20;
+  const std::size_t block = std::clamp<std::size_t>(block_bytes / (features * sizeof(float)), 64, 4096);
   const std::size_t blocks = (rows + block - 1) / block;
-  const std::size_t parts = std::min<std::size_t>(
-      batch.count, std::max<std::size_t>(atoi(getenv("PARTS") ?: "8"), 4 * threads / blocks));
+  const std::size_t tree_bytes = (tree_of(batch, batch.count) - tree_of(batch, 0)) * sizeof(math::TreeSplit);
+  const std::size_t parts =
+      std::min<std::size_t>(batch.count, 1 + std::max(tree_bytes / part_bytes, 4 * threads / blocks));
   parallel_for(parts * blocks, threads, [&](std::size_t task, int) {
     const std::size_t first_row = task % blocks * block;
     const std::size_t count = std::min(block, rows - first_row);

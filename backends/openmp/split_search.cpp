@@ -250,9 +250,8 @@ void offer_all(const Steps& steps, const SearchNode& node, const Lanes& batch, m
 bool search_in_lanes(const passes::CodedSet& set, const SearchNode& node, std::span<const Search> searches,
                      SearchScratch& scratch, math::Candidate& best) {
   // Sorting costs about as much for an entry as a histogram does for three codes.
-  static const int F = atoi(getenv("F") ?: "3");
   const bool sorts =
-      (!set.has_byte_codes() || F * node.entries.size() <= set.rules.codes) && SortedSteps::suits(set, node);
+      (!set.has_byte_codes() || 3 * node.entries.size() <= set.rules.codes) && SortedSteps::suits(set, node);
   if (!sorts && !set.has_byte_codes()) return false;
   for (std::size_t first = 0; first < searches.size(); first += lanes) {
     const Lanes batch(searches.subspan(first, std::min(lanes, searches.size() - first)));

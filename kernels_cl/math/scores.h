@@ -12,12 +12,17 @@ MATH_FUNCTION u32 best_class(GLOBAL const u32* scores, u32 classes) {
   return best;
 }
 
+/// A step of a binary search that does not branch. The bin is `first` or one of the `bins - 1` after it; the
+/// next step has `bins - bins / 2` left.
+MATH_FUNCTION u32 narrow_bin(GLOBAL const float* thresholds, u32 first, u32 bins, float value) {
+  return first + ((0 - (u32)(value > thresholds[first + bins / 2 - 1])) & (bins / 2));
+}
+
 /// How many of `count` ascending thresholds `value` is above. NaN is above none.
 MATH_FUNCTION u32 bin_of(GLOBAL const float* thresholds, u32 count, float value) {
   u32 first = 0;
-  for (; count > 1; count -= count / 2)
-    first += (0 - (u32)(value > thresholds[first + count / 2 - 1])) & (count / 2);
-  return first + (count > 0 && value > thresholds[first] ? 1 : 0);
+  for (u32 bins = count + 1; bins > 1; bins -= bins / 2) first = narrow_bin(thresholds, first, bins, value);
+  return first;
 }
 
 MATH_END

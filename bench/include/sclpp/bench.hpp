@@ -19,6 +19,8 @@ struct Setup {
   /// Resampled in place of the phantom.
   std::optional<LabelledScan> scan;
   std::size_t classes = 9;
+  /// In place of the generated table.
+  std::optional<TrainingSet> table;
 };
 
 /// In seconds.
