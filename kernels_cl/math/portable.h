@@ -48,10 +48,12 @@ typedef uint4 u32x4;
 #define MATH_BEGIN namespace sclpp::math {
 #define MATH_END }
 #define GLOBAL
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names being declared
 #define GENERIC(Type) template <class Type>
 #define GENERIC2(First, Second) template <class First, class Second>
 #define GENERIC_WITH_FLAG(Type, FLAG) template <class Type, bool FLAG>
 #define WITH_FLAG(FLAG) template <bool FLAG>
+// NOLINTEND(bugprone-macro-parentheses)
 
 MATH_BEGIN
 

@@ -180,6 +180,7 @@ MATH_FUNCTION float samples_left_in_brick(const RayCamera* camera, RayPoint poin
 }
 
 MATH_FUNCTION u32 channel_byte(float value) {
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative
   return (u32)(clamp_between(value, 0.0f, 1.0f) * 255.0f + 0.5f);
 }
 
