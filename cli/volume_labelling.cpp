@@ -36,7 +36,7 @@ class LabellingJob : public Job {
     const Selection selection = !map_.empty()        ? io::read_class_map(map_, model.classes)
                                 : !selected_.empty() ? select_classes(model.classes, selected_)
                                                      : select_all(model.classes);
-    const Volume scan = reader_.scan(data_, threads());
+    const Volume scan = reader_.placed_scan(data_, threads());
     stopwatch.lap("read");
     const Device device = open_device(labelling_cost(scan, model, view));
     stopwatch.lap("start");

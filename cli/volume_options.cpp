@@ -1,9 +1,10 @@
 #include "volume_options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 namespace sclpp::cli {
 
@@ -62,6 +63,17 @@ io::ArrayFile VolumeReader::array(const Path& path, int threads) const {
 
 Volume VolumeReader::scan(const Path& path, int threads) const {
   return io::read_volume(path, options_for(path, threads));
+}
+
+Volume VolumeReader::placed_scan(const Path& path, int threads) const {
+  Volume volume = scan(path, threads);
+  if (!volume.geometry.oriented && !options_.spacing && !std::exchange(told_geometry_, true)) {
+    fmt::print(stderr,
+               "sclpp: {} gives no orientation; its axes are taken to run to the right, front and head, with "
+               "voxels of {:.6g} mm (see --spacing)\n",
+               path.string(), fmt::join(volume.geometry.spacing(), "x"));
+  }
+  return volume;
 }
 
 LabelVolume VolumeReader::labels(const Path& path, int threads) const {

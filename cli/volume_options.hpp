@@ -20,6 +20,8 @@ class VolumeReader {
   [[nodiscard]] bool is_raw(const Path& path) const { return options_for(path, 0).shape.has_value(); }
   [[nodiscard]] io::ArrayFile array(const Path& path, int threads) const;
   [[nodiscard]] Volume scan(const Path& path, int threads) const;
+  /// For a job that depends on the geometry: says once what is assumed if neither file nor user gives it.
+  [[nodiscard]] Volume placed_scan(const Path& path, int threads) const;
   [[nodiscard]] LabelVolume labels(const Path& path, int threads) const;
 
  private:
@@ -28,6 +30,7 @@ class VolumeReader {
 
   io::ReadOptions options_;
   std::optional<ElementType> label_type_;
+  mutable bool told_geometry_ = false;
 };
 
 }  // namespace sclpp::cli

@@ -48,7 +48,7 @@ class LearningJob : public Job {
     std::vector<LabelledScan> scans;
     for (const io::ScanEntry& entry : entries) {
       LabelledScan& pair = scans.emplace_back();
-      pair.scan = reader_.scan(entry.data, threads());
+      pair.scan = reader_.placed_scan(entry.data, threads());
       pair.labels = reader_.labels(entry.labels, threads());
       try {
         check_same_grid(pair.scan.shape, pair.scan.geometry, pair.labels);

@@ -46,9 +46,9 @@ std::size_t bin_with_rank(std::span<const std::size_t> counts, std::size_t& rank
   return bin;
 }
 
-/// Ordered as the floats are.
+/// Ordered as the floats are, with NaN at 0.
 std::uint32_t sort_key(float value) {
-  const auto bits = std::bit_cast<std::uint32_t>(value);
+  const auto bits = std::bit_cast<std::uint32_t>(std::isnan(value) ? 0.0F : value);
   return bits ^ ((bits >> 31) != 0 ? 0xFFFFFFFF : 0x80000000);
 }
 
@@ -63,7 +63,7 @@ std::array<double, 2> stored_range(std::span<const T> voxels, double share, int 
   constexpr int lowest = narrow ? static_cast<int>(std::numeric_limits<T>::lowest()) : 0;
   const std::vector<std::size_t> leading = histogram(voxels, digits + 1, threads, [](T voxel) -> std::size_t {
     if constexpr (narrow) return voxel - lowest;
-    return std::isfinite(static_cast<float>(voxel)) ? sort_key(voxel) >> 16 : digits;
+    return std::isinf(static_cast<float>(voxel)) ? digits : sort_key(voxel) >> 16;
   });
   const std::size_t finite = voxels.size() - leading[digits];
   if (finite == 0) return {0, 0};
@@ -85,6 +85,42 @@ std::array<double, 2> stored_range(std::span<const T> voxels, double share, int 
   };
   return {value(0), value(1)};
 }
+
+/// Some tens of thousands of a scan's values, from all over it.
+class Survey {
+ public:
+  explicit Survey(const Volume& scan) : values_(std::min(voxel_count(scan.shape), std::size_t{1} << 16)) {
+    // A prime step cannot fall in with the rows or the slices, and takes each voxel of a small scan once.
+    constexpr std::size_t step = 2'654'435'761;
+    const LinearMap map{scan.slope, scan.intercept};
+    with_voxels(scan, [&](auto voxels) {
+      for (std::size_t index = 0; index < values_.size(); ++index)
+        values_[index] = static_cast<float>(map(static_cast<double>(voxels[index * step % voxels.size()])));
+    });
+  }
+
+  [[nodiscard]] double share(float low, float high) const {
+    const auto count =
+        std::ranges::count_if(values_, [=](float value) { return value >= low && value < high; });
+    return static_cast<double>(count) / static_cast<double>(values_.size());
+  }
+
+  /// Signed MRI, such as a phase image, has as many values near +900 as near -900.
+  [[nodiscard]] bool shows_air() const {
+    const double air = share(-1100, -700);
+    return air >= 0.005 && air > 2 * share(700, 1100);
+  }
+
+  /// Noise around 0 also reaches both, but falls away from 0 on either side.
+  [[nodiscard]] bool shows_fat_and_muscle() const {
+    const double fat = share(-125, -75);
+    const double muscle = share(25, 75);
+    return fat >= 0.02 && muscle >= 0.05 && (fat > share(-75, -25) || muscle > share(-25, 25));
+  }
+
+ private:
+  std::vector<float> values_;
+};
 
 }  // namespace
 
@@ -120,17 +156,19 @@ std::array<double, 2> percentile_range(const Volume& scan, int threads) {
   return range;
 }
 
-bool looks_like_hounsfield(const Volume& scan, int threads) {
+bool looks_like_hounsfield(const Volume& scan) {
   if (scan.modality != Modality::unknown) return scan.modality == Modality::ct;
-  const LinearMap map{scan.slope, scan.intercept};
-  // Signed MRI, such as a phase image, has as many values near +900 as near -900.
-  const std::vector<std::size_t> counts = with_voxels(scan, [&](auto voxels) {
-    return histogram(voxels, 3, threads, [&](auto voxel) {
-      const double value = map(static_cast<double>(voxel));
-      return std::abs(value + 900) <= 200 ? 1 : std::abs(value - 900) <= 200 ? 2 : 0;
-    });
-  });
-  return counts[1] * 200 >= voxel_count(scan.shape) && counts[1] > 2 * counts[2];
+  const Survey survey(scan);
+  return survey.shows_air() || survey.shows_fat_and_muscle();
+}
+
+std::string_view why_not_hounsfield(const Volume& scan) {
+  if (scan.modality == Modality::other) return "is not a CT";
+  if (!has_negative_values(scan)) return "has no value below 0";
+  if (scan.modality == Modality::ct) return {};
+  // Filters and resampling leave an MRI with a few negative values.
+  const Survey survey(scan);
+  return survey.shows_air() || survey.share(-HUGE_VALF, -75) >= 0.02 ? "" : "shows neither air nor fat";
 }
 
 bool has_negative_values(const Volume& scan) {

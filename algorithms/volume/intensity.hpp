@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <span>
+#include <string_view>
 
 #include "sclpp/volume_model.hpp"
 
@@ -19,11 +19,15 @@ struct LinearMap {
 /// The scan itself if the kernels can read its type, else a copy in floats. Throws if it is malformed.
 Volume with_voxel_type(const Volume& scan, int threads);
 
-/// The 1st and 99th percentiles of the finite values; the extremes if those are equal. Never an empty range.
+/// The 1st and 99th percentiles; the extremes if those are equal. Never an empty range. Infinities are left
+/// out. NaN counts as 0, so that a scan masked with either gets one scale.
 std::array<double, 2> percentile_range(const Volume& scan, int threads);
 
-/// Whether the file says CT or, if it does not say, whether there is a peak where air and lung would be.
-bool looks_like_hounsfield(const Volume& scan, int threads);
+/// Whether the file says CT or, if it does not say, whether there are peaks for air, or for fat and muscle.
+bool looks_like_hounsfield(const Volume& scan);
+
+/// What speaks against Hounsfield units, such as "is not a CT"; empty if nothing does.
+std::string_view why_not_hounsfield(const Volume& scan);
 
 /// A scan in Hounsfield units has some, unless it shows neither air nor fat.
 bool has_negative_values(const Volume& scan);

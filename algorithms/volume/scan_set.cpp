@@ -136,9 +136,8 @@ void ScanSet::unite_classes(std::span<const LabelledScan> scans) {
 }
 
 void ScanSet::choose_intensity() {
-  hounsfield_ = std::ranges::any_of(
-                    scans_, [&](const Volume& scan) { return looks_like_hounsfield(scan, threads_); }) &&
-                std::ranges::all_of(scans_, has_negative_values);
+  hounsfield_ =
+      std::ranges::any_of(scans_, looks_like_hounsfield) && std::ranges::all_of(scans_, has_negative_values);
   intensity_ = options_.intensity.value_or(hounsfield_ ? Intensity::hu : Intensity::percentile);
   reference_ = percentile_range(scans_[0], threads_);
   for (const Volume& scan : scans_)

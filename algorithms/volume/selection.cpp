@@ -16,6 +16,8 @@ ClassGroup alone(const ClassInfo& info) {
 }  // namespace
 
 const ClassInfo& find_class(std::span<const ClassInfo> classes, std::string_view name_or_id) {
+  // Lists are typed with a space after each comma.
+  name_or_id.remove_prefix(std::min(name_or_id.find_first_not_of(' '), name_or_id.size()));
   auto found =
       std::ranges::find(classes, name_or_id, [](const ClassInfo& info) { return std::to_string(info.id); });
   if (found == classes.end()) found = std::ranges::find(classes, name_or_id, &ClassInfo::name);

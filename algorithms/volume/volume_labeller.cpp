@@ -14,14 +14,15 @@ std::unique_ptr<VoxelClassifier> prepare(const Device& device, const Volume& sca
                                          const LabelOptions& options) {
   model.validate();
   const FeatureScale& scale = model.scale;
-  const bool expects_hounsfield = scale.intensity == Intensity::hu && scale.window[0] < 0;
-  if (!options.intensity && expects_hounsfield &&
-      (scan.modality == Modality::other || !has_negative_values(scan))) {
+  // A model of some other calibrated scale, such as z-scores, does not reach down towards fat.
+  const bool expects_hounsfield =
+      scale.intensity == Intensity::hu && std::min(scale.reference[0], scale.window[0]) < -25;
+  const std::string_view doubt = expects_hounsfield && !options.intensity ? why_not_hounsfield(scan) : "";
+  if (!doubt.empty()) {
     fail(
         "the model was trained on Hounsfield units, but this scan {}; set the intensity to hu to use its "
-        "values "
-        "as they are, or to percentile to rescale them",
-        scan.modality == Modality::other ? "is not a CT" : "has no value below 0");
+        "values as they are, or to percentile to rescale them",
+        doubt);
   }
   const Intensity intensity = options.intensity.value_or(scale.intensity);
   const LinearMap to_model = to_model_units(scan, intensity, scale.reference, device.threads());

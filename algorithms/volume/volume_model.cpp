@@ -40,7 +40,7 @@ Evaluation evaluate_volume(const Device& device, std::span<const LabelledScan> s
       const auto scored = split.scored.subspan(start, set.starts()[scan + 1] - start);
       if (std::ranges::find(scored, 1) == scored.end()) continue;
       const LabelVolume labels =
-          classify_volume(device, set.scans()[scan], model, {options.intensity, decoding});
+          classify_volume(device, set.scans()[scan], model, {model.scale.intensity, decoding});
       std::copy_n(labels.indices.get(), scored.size(), &predicted[start]);
     }
   };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <cmath>
 #include <cstring>
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -15,6 +16,20 @@ namespace {
 
 using nlohmann::json;
 
+/// Refuses a repeated key, of which the parser would keep only the last, and nesting too deep to print.
+json parse(std::istream& text) {
+  std::vector<std::set<std::string>> open_objects;
+  const auto check = [&](int depth, json::parse_event_t event, const json& item) {
+    if (depth > 32) fail("the lists and objects are nested too deeply");
+    if (event == json::parse_event_t::object_start) open_objects.emplace_back();
+    if (event == json::parse_event_t::object_end) open_objects.pop_back();
+    if (event == json::parse_event_t::key && !open_objects.back().insert(item).second)
+      fail("the key {} appears twice in one object", item.dump());
+    return true;
+  };
+  return json::parse(text, check, true, true);
+}
+
 /// Calls `read(entry, number)` for each entry of the list `key`, and puts the file and the entry in any
 /// error.
 template <class Read>
@@ -24,7 +39,7 @@ void read_entries(const std::filesystem::path& path, const char* key, const std:
   if (!file) fail("{}: {}", path.string(), std::strerror(errno));
   std::string place = path.string();
   try {
-    const json root = json::parse(file, nullptr, true, true);
+    const json root = parse(file);
     const json& entries = root.is_object() && root.contains(key) ? root[key] : root;
     if (!entries.is_array() || entries.empty()) fail("a list named \"{}\" is needed", key);
     for (std::size_t index = 0; index < entries.size(); ++index) {
@@ -44,7 +59,8 @@ void read_entries(const std::filesystem::path& path, const char* key, const std:
 }
 
 std::int64_t whole_number(const json& value, const char* what) {
-  if (!value.is_number() || value != json(value.get<std::int64_t>())) {
+  if (!value.is_number() || std::abs(value.get<double>()) >= 0x1p63 ||
+      value != json(value.get<std::int64_t>())) {
     fail("{} must be a whole number, not {}", what, value.dump());
   }
   return value.get<std::int64_t>();
@@ -71,7 +87,11 @@ Colour to_colour(const json& value) {
 }
 
 void read_looks(const json& entry, ClassInfo& info) {
-  info.name = entry.value("name", info.name);
+  if (entry.contains("name")) {
+    if (!entry["name"].is_string() || entry["name"] == "")
+      fail("\"name\" must be text, not {}", entry["name"].dump());
+    info.name = entry["name"];
+  }
   for (const char* key : {"color", "colour"}) {
     if (entry.contains(key)) info.colour = to_colour(entry[key]);
   }
@@ -98,7 +118,10 @@ Selection read_class_map(const std::filesystem::path& path, std::span<const Clas
   read_entries(path, "groups", keys, [&](const json& entry, std::size_t position) {
     ClassGroup& group = selection.emplace_back();
     std::vector<std::string> names;
-    for (const json& member : entry.at("classes")) {
+    const json& members = entry.at("classes");
+    if (members.is_object() || members.empty())
+      fail("\"classes\" must list ids or names, not {}", members.dump());
+    for (const json& member : members) {
       const ClassInfo& info =
           find_class(classes, member.is_string() ? member.get<std::string>()
                                                  : std::to_string(whole_number(member, "a class")));

@@ -38,13 +38,18 @@ double accuracy_on(const Volume& scan, const VolumeModel& model, const LabelOpti
                            ids_of(test::phantom().labels));
 }
 
-/// The phantom as an MRI might store it.
-Volume as_mri(float gain) {
+/// The phantom with `change(value)` in each voxel.
+Volume with_values(const std::function<float(float)>& change) {
   std::vector<float> values = test::values_of(test::phantom().scan);
-  for (float& value : values) value = (value + 1200) * gain;
+  for (float& value : values) value = change(value);
   Volume scan = test::make_volume(test::phantom().scan.shape, values);
   scan.geometry = test::phantom().scan.geometry;
   return scan;
+}
+
+/// The phantom as an MRI might store it.
+Volume as_mri(float gain) {
+  return with_values([=](float value) { return (value + 1200) * gain; });
 }
 
 VolumeModel train_on(const Volume& scan, const LabelVolume& labels, const VolumeTrainOptions& options = {}) {
@@ -169,6 +174,36 @@ TEST_CASE("scans that are not in Hounsfield units are scaled by their own percen
 TEST_CASE("a model of Hounsfield units refuses a scan that cannot be in them, unless told") {
   CHECK_ERROR(accuracy_on(as_mri(1), test::phantom_model()), "Hounsfield");
   CHECK(accuracy_on(as_mri(1), test::phantom_model(), {Intensity::percentile}) > 0.98);
+  const Volume dips_below_zero = with_values([](float value) { return value + 1000; });
+  CHECK_ERROR(accuracy_on(dips_below_zero, test::phantom_model()), "neither air nor fat");
+
+  const LabelVolume dense_organs =
+      relabelled([](std::size_t, std::int64_t id) { return id == 2 || id == 5 ? id : 0; });
+  VolumeTrainOptions strokes;
+  strokes.unlabelled = 0;
+  CHECK_ERROR(accuracy_on(as_mri(1), train_on(test::phantom().scan, dense_organs, strokes)), "Hounsfield");
+}
+
+TEST_CASE("a CT without air is known by its fat and muscle, and noise around 0 is not") {
+  const Volume clipped = with_values([](float value) { return std::max(value, -160.0F); });
+  const VolumeModel model = train_on(clipped, test::phantom().labels);
+  CHECK(model.scale.intensity == Intensity::hu);
+  CHECK(accuracy_on(test::phantom().scan, model) == accuracy_on(clipped, model));
+
+  std::uint64_t voxel = 0;
+  const Volume noise = with_values([&](float) { return 80 * static_cast<float>(phantom_noise(1, voxel++)); });
+  CHECK(train_on(noise, test::phantom().labels).scale.intensity == Intensity::percentile);
+}
+
+TEST_CASE("a scan masked with NaN is labelled like one masked with 0") {
+  const auto masked = [](float outside) {
+    return with_values([=](float value) { return value < -900 ? outside : value + 1200; });
+  };
+  for (const float outside : {0.0F, NAN}) {
+    const VolumeModel model = train_on(masked(outside), test::phantom().labels);
+    CHECK(ids_of(classify_volume(cpu(), masked(NAN), model)) ==
+          ids_of(classify_volume(cpu(), masked(0), model)));
+  }
 }
 
 TEST_CASE("padding far below air does not coarsen the features") {

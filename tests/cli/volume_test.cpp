@@ -49,7 +49,7 @@ TEST_CASE("train, classify and score, with one result on every device") {
 TEST_CASE("select and map choose and group classes") {
   const TrainedWorkspace space;
   const json selected =
-      space.succeed("volume classify --select liver,4 ct.nii --model ct.model --out two.nrrd");
+      space.succeed("volume classify --select 'liver, 4' ct.nii --model ct.model --out two.nrrd");
   CHECK(selected["classifiers_used"] == 9);
   CHECK(selected["classifiers"] == 15);
   CHECK(space.succeed("info two.nrrd")["sum"] ==
@@ -73,10 +73,16 @@ TEST_CASE("select and map choose and group classes") {
         {R"({"groups": [{"classes": [1], "opactiy": 1}]})", "\"opactiy\" is unknown"},
         {R"({"groups": [{"classes": [1.5]}]})", "whole number"},
         {R"({"groups": [{"classes": [1], "colour": "#12345g"}]})", "#rrggbb"},
+        {R"({"groups": [{"classes": [1], "classes": [2]}]})", "\"classes\" appears twice"},
+        {R"({"groups": [{"classes": []}]})", "must list ids or names"},
+        {R"({"groups": [{"classes": [1], "name": 5}]})", "\"name\" must be text"},
+        {R"({"groups": [{"classes": [1], "id": 18446744073709551615}]})", "whole number"},
         {"{\"groups\": [\n{", "line 2"}}) {
     space.write("map.json", text);
     space.check_refused(classify + "--map map.json --out new.nii", 1, cause);
   }
+  space.write("map.json", std::string(100'000, '[') + std::string(100'000, ']'));
+  space.check_refused(classify + "--map map.json --out new.nii", 1, "nested too deeply");
 }
 
 TEST_CASE("raw voxels give the labels of the same scan with a header") {
@@ -90,6 +96,10 @@ TEST_CASE("raw voxels give the labels of the same scan with a header") {
     space.succeed(fmt::format("volume train ct.raw {}{}", labels, raw));
     CHECK(space.read("raw.model") == space.read("ct.model"));
   }
+  CHECK_CONTAINS(
+      space.run("volume classify ct.raw --shape 48x36x30 --type int16 --model ct.model --out new.nii").errors,
+      "voxels of 1x1x1 mm (see --spacing)");
+  CHECK(space.run(classify + "--out new.nii").errors.empty());
 }
 
 TEST_CASE("evaluate samples, folds, tests and leaves groups out") {
