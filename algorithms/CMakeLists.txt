@@ -27,6 +27,16 @@ sclpp_library(algorithms
   image/image.cpp
   image/instances.cpp
   image/slide.cpp
+  image/slide_windows.cpp
+  morphology/morphology.cpp
+  morphology/outline.cpp
+  nuclei/measure.cpp
+  nuclei/method.cpp
+  nuclei/phantom.cpp
+  nuclei/plan.cpp
+  nuclei/scan.cpp
+  nuclei/stages.cpp
+  nuclei/tile.cpp
   table/matching.cpp
   table/table.cpp
   table/table_model.cpp

@@ -19,19 +19,25 @@ sclpp_library(backends
   gpu/forest_growth.cpp
   gpu/forest_votes.cpp
   opencl/backend.cpp
+  openmp/ascent.cpp
   openmp/backend.cpp
   openmp/blur.cpp
+  openmp/distance_transform.cpp
   openmp/ecoc_volume.cpp
   openmp/forest_growth.cpp
   openmp/forest_votes.cpp
   openmp/ray_cast.cpp
   openmp/sorting_network.cpp
   openmp/split_search.cpp
+  openmp/stain.cpp
   openmp/voxel_span.cpp
   passes/blur.cpp
+  passes/components.cpp
   passes/device_volume.cpp
   passes/ecoc.cpp
   passes/forest.cpp
+  passes/masks.cpp
+  passes/nuclei.cpp
   passes/ray_cast.cpp
   passes/scores.cpp
   kernel_sources.cpp)
@@ -45,7 +51,10 @@ if(SCLPP_HAS_CUDA)
     cuda/backend.cpp
     cuda/stream.cpp
     cuda/blur.cu
+    cuda/components.cu
     cuda/ecoc_volume.cu
+    cuda/masks.cu
+    cuda/nuclei.cu
     cuda/forest.cu
     cuda/ray_cast.cu
     cuda/scores.cu)

@@ -5,6 +5,7 @@ sclpp_library(bench
   ecoc.cpp
   forest.cpp
   launch.cpp
+  nuclei.cpp
   plain_ecoc.cpp
   resample.cpp
   transfer.cpp)
@@ -25,3 +26,6 @@ if(SCLPP_HAS_CUDA)
   target_sources(sclpp_bench PRIVATE blur_ladder_cuda.cu)
   set_target_properties(sclpp_bench PROPERTIES CUDA_STANDARD 17)
 endif()
+
+sclpp_program(slide_tool slide_tool.cpp)
+target_link_libraries(slide_tool PRIVATE sclpp::io)

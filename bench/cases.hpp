@@ -19,6 +19,7 @@ Timing time_once(const std::function<void()>& call);
 Results launch_case(const Setup& setup);
 Results transfer_case(const Setup& setup);
 Results blur_case(const Setup& setup);
+Results nuclei_case(const Setup& setup);
 Results ecoc_case(const Setup& setup);
 Results forest_case(const Setup& setup);
 

@@ -12,8 +12,10 @@ sclpp_program(sclpp
   job.cpp
   main.cpp
   model_report.cpp
+  nuclei.cpp
   protocol_options.cpp
   score.cpp
+  slide_batch.cpp
   table_classify.cpp
   table_options.cpp
   table_training.cpp

@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 #include "sclpp/bench.hpp"
+#include "sclpp/io/image_file.hpp"
 #include "volume_options.hpp"
 
 namespace sclpp::cli {
@@ -20,6 +21,7 @@ class BenchJob final : public Job {
     command.option("--scan", scan_, "DATA LABELS: a scan to resample in place of the phantom")
         .values(2, 2)
         .called("FILE");
+    command.option("--tissue", tissue_, "H&E pictures to tile in place of the phantom").called("FILE");
     command.option("--classes", setup_.classes, "Of the scan; any further ones are merged into the last")
         .within(2, most_classes);
   }
@@ -34,6 +36,7 @@ class BenchJob final : public Job {
     open_devices();
     setup_.threads = threads();
     setup_.seed = seed();
+    for (const std::string& file : tissue_) setup_.tissue.push_back(to_rgb8(io::read_image(file)));
     if (!scan_.empty()) {
       setup_.scan.emplace().scan = VolumeReader().scan(scan_[0], threads());
       setup_.scan->labels = VolumeReader().labels(scan_[1], threads());
@@ -95,6 +98,7 @@ class BenchJob final : public Job {
 
   std::vector<std::string> names_;
   std::vector<std::string> scan_;
+  std::vector<std::string> tissue_;
   bench::Setup setup_;
 };
 

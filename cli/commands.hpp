@@ -7,6 +7,7 @@ namespace sclpp::cli {
 void add_devices(Command program);
 void add_info(Command program);
 void add_blur(Command program);
+void add_nuclei(Command program);
 void add_score(Command program);
 void add_bench(Command program);
 

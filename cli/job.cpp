@@ -28,7 +28,14 @@ void Job::attach(Command command, const std::shared_ptr<Job>& job) {
   command.on_run([job] {
     const Report report = job->run();
     job->json_ ? print_json(report.json) : fmt::print("{}", report.text);
+    if (!report.failure.empty()) throw ReportedFailure(report.failure);
   });
+}
+
+void Job::print_so_far(Report& report) const {
+  if (json_) return;
+  fmt::print("{}", std::exchange(report.text, {}));
+  std::fflush(stdout);
 }
 
 Device Job::open_device(const JobCost& cost) const {

@@ -20,6 +20,13 @@ using Path = std::filesystem::path;
 struct Report {
   Json json = Json::object();
   std::string text;
+  /// If part of the job failed: the exit status is 1 after the report.
+  std::string failure{};
+};
+
+class ReportedFailure : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
 };
 
 /// A command's arguments and its work. The options that every command takes are here.
@@ -40,6 +47,8 @@ class Job {
   [[nodiscard]] const std::vector<std::string>& device_names() const { return devices_; }
   /// The one device named, or the best for this job.
   [[nodiscard]] Device open_device(const JobCost& cost) const;
+  /// Prints and clears the text, so that a long job shows its results as they come.
+  void print_so_far(Report& report) const;
 
  private:
   std::vector<std::string> devices_;

@@ -11,6 +11,7 @@ void add_commands(Command program) {
   add_devices(program);
   add_info(program);
   add_blur(program);
+  add_nuclei(program);
   const Command table = program.family("table", "Classify the rows of tables");
   add_table_training(table);
   add_table_classify(table);
@@ -36,6 +37,9 @@ int main(int count, char** words) {  // NOLINT(bugprone-exception-escape): only 
     return std::fflush(stdout) == 0 ? 0 : complain("cannot write to standard output", "", 1);
   } catch (const UsageError& error) {
     return complain(error.what(), "Run with --help for the options.\n", 2);
+  } catch (const ReportedFailure& error) {
+    fmt::print(stderr, "sclpp: {}\n", error.what());
+    return 1;
   } catch (const std::bad_alloc&) {
     return complain("not enough memory", "", 1);
   } catch (const std::exception& error) {

@@ -1,6 +1,7 @@
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
+find_package(SQLite3 REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 find_package(ZLIB REQUIRED)
 
@@ -37,6 +38,8 @@ sclpp_library(io
   table/cells.cpp table/column_plan.cpp table/delimited_head.cpp table/delimited_reader.cpp
   table/libsvm_reader.cpp table/matrix_reader.cpp table/prediction_file.cpp table/table_file.cpp
   table/text_pieces.cpp
+  nuclei/label_file.cpp nuclei/overlay_file.cpp nuclei/region_file.cpp nuclei/slide_database.cpp
+  nuclei/slide_list.cpp nuclei/slide_summary.cpp nuclei/text_files.cpp
   volume/geometry.cpp volume/metaimage_reader.cpp volume/nifti_reader.cpp volume/nifti_writer.cpp
   volume/npy_reader.cpp volume/nrrd_reader.cpp volume/nrrd_writer.cpp volume/stored_values.cpp
   volume/volume_input.cpp volume/volume_output.cpp)
@@ -45,4 +48,4 @@ target_link_libraries(sclpp_io PUBLIC sclpp::algorithms
   PRIVATE imported::csv imported::fast_float imported::matio
           imported::gdcm imported::isal imported::nifti imported::nrrd
           nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB)
-target_link_libraries(sclpp_io PRIVATE imported::openslide JPEG::JPEG TIFF::TIFF)
+target_link_libraries(sclpp_io PRIVATE imported::openslide JPEG::JPEG SQLite::SQLite3 TIFF::TIFF)

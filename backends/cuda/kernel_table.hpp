@@ -24,7 +24,10 @@ using KernelTable = std::vector<KernelEntry>;
 
 /// One for each .cu file.
 KernelTable blur_kernels();
+KernelTable components_kernels();
 KernelTable ecoc_volume_kernels();
+KernelTable masks_kernels();
+KernelTable nuclei_kernels();
 KernelTable forest_kernels();
 KernelTable ray_cast_kernels();
 KernelTable scores_kernels();

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sclpp/image.hpp"
 #include "sclpp/volume_model.hpp"
 
 /// Times the library through its public calls, each beside a plain way to do the same.
@@ -21,6 +22,8 @@ struct Setup {
   std::size_t classes = 9;
   /// In place of the generated table.
   std::optional<TrainingSet> table;
+  /// Pictures of H&E, tiled in place of the phantom.
+  std::vector<Image> tissue;
 };
 
 /// In seconds.

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <future>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "sclpp/nuclei_stages.hpp"
+#include "sclpp/outline.hpp"
+#include "sclpp/progress.hpp"
+#include "sclpp/slide.hpp"
+
+// The nuclei of an H&E slide. They depend neither on the device nor on the tile size.
+namespace sclpp {
+
+/// For a slide that does not say: a 40x objective.
+constexpr double assumed_microns_per_pixel = 0.25;
+
+struct NucleiOptions {
+  /// Overrides the slide's.
+  std::optional<double> microns_per_pixel{};
+  /// In place of the thresholds that the slide would give.
+  std::optional<HsvBounds> colours{};
+  /// In µm².
+  double least_area = NucleusSizes::default_least_area;
+  /// Keeps the nuclei whose centres lie in it, and changes none of them.
+  std::optional<Region> region{};
+};
+
+struct Nucleus {
+  /// From 1, in the raster order of the centres.
+  std::uint32_t id = 0;
+  /// The mean of its pixels, in pixels from the slide's corner, to a hundredth.
+  Point centre;
+  /// The pixel that it grew from.
+  std::int32_t peak_x = 0;
+  std::int32_t peak_y = 0;
+  /// In µm² and µm. The axes are those of the ellipse with the same second moments.
+  double area = 0;
+  double perimeter = 0;
+  double major_axis = 0;
+  double minor_axis = 0;
+  /// A single pixel has none.
+  std::optional<double> eccentricity;
+  /// The mean, as optical density.
+  double haematoxylin = 0;
+  /// In raster order, if ScanOptions::pixels asks for them.
+  std::vector<PixelRun> pixels;
+
+  bool operator==(const Nucleus&) const = default;
+};
+
+/// From the sums over an image whose corner is at (left, top) on its slide. It leaves the id 0.
+Nucleus measure(const math::NucleusSums& sums, double microns_per_pixel, std::size_t left = 0,
+                std::size_t top = 0);
+
+/// The sizes for this slide, and its stain's levels from a sample of at most 512 patches, which the host
+/// reads.
+NucleusMethod plan_nuclei(const Slide& slide, const NucleiOptions& options = {}, int threads = 0);
+
+/// The next nuclei of a slide, by id.
+struct NucleusBand {
+  std::span<const Nucleus> nuclei;
+  /// No later nucleus has a pixel in these first rows. The last band has them all.
+  std::size_t settled_rows = 0;
+};
+
+struct ScanOptions {
+  const Region* region = nullptr;
+  bool pixels = true;
+  /// The side of a tile without its overlap, rounded up to a multiple of 4. With 0 the library chooses.
+  std::size_t tile = 0;
+  /// A device that is still starting. Once it is ready, it takes over.
+  std::shared_future<Device> successor{};
+  Progress progress{};
+};
+
+/// Streams a slide through the device, in a few tiles of memory a thread, and calls `take` on this thread.
+void scan_nuclei(const Device& device, const Slide& slide, const NucleusMethod& method,
+                 const std::function<void(const NucleusBand&)>& take, const ScanOptions& options = {});
+
+/// Plans and scans, and returns all of the nuclei with their pixels.
+std::vector<Nucleus> find_nuclei(const Device& device, const Slide& slide, const NucleiOptions& options = {});
+
+/// For Device::best_for().
+JobCost nuclei_cost(double pixels);
+
+}  // namespace sclpp

@@ -1,0 +1,217 @@
+// Workers decode tiles and take them through the device, while the caller's thread numbers each finished row
+// of tiles and hands it on.
+#include <algorithm>
+#include <condition_variable>
+#include <limits>
+#include <numeric>
+#include <semaphore>
+
+#include "nuclei/tile.hpp"
+#include "sclpp/passes/nuclei.hpp"
+
+namespace sclpp {
+namespace {
+
+/// Enough to overlap one tile's transfers with another's kernels.
+constexpr std::size_t tiles_on_device = 3;
+
+std::size_t round_up(std::size_t value, std::size_t step) {
+  return (value + step - 1) / step * step;
+}
+
+/// Windows start on whole cells, so that every tiling sees the same ones.
+WindowGrid choose_grid(const Device& device, const SlideDescription& slide, const NucleusMethod& method,
+                       std::size_t tile) {
+  constexpr std::size_t longest = std::numeric_limits<std::int32_t>::max();
+  if (std::max(slide.width, slide.height) > longest) fail("a slide's side is at most {} pixels", longest);
+  const std::size_t margin = round_up(method.sizes.reach(), CELL);
+  if (tile != 0) {
+    const std::size_t side = round_up(std::min(tile, longest), CELL);
+    return {slide, side, side, margin};
+  }
+
+  // Large tiles waste least on margins, but each thread needs a few. An image in memory may be a single one.
+  constexpr std::size_t largest = 2048;
+  const bool is_one = slide.tile_width == 1 && std::max(slide.width, slide.height) <= largest;
+  std::size_t side = is_one || slide.width * slide.height >= largest * largest * 2 * device.threads()
+                         ? largest
+                         : largest / 2;
+  const std::size_t room = passes::most_pixels_at_once(device) / tiles_on_device;
+  while (side > 64 && (side + 2 * margin) * (side + 2 * margin) > room) side /= 2;
+  const auto fit = [side](std::size_t stored) {
+    const std::size_t step = std::lcm(stored, std::size_t{CELL});
+    return step <= side ? side / step * step : step <= 2 * side ? step : side;
+  };
+  return {slide, fit(slide.tile_width), fit(slide.tile_height), margin};
+}
+
+/// Carries rows of tiles from the workers to the caller, and holds the workers back if the caller is slower.
+class RowQueue {
+ public:
+  RowQueue(const WindowGrid& grid, const std::vector<bool>& wanted, int threads)
+      : columns_(grid.columns()),
+        lead_(columns_ + 2 * static_cast<std::size_t>(threads)),
+        rows_(grid.rows()) {
+    for (std::size_t tile = 0; tile < wanted.size(); ++tile)
+      rows_[tile / columns_].missing += wanted[tile] ? 1 : 0;
+  }
+
+  void admit(std::size_t tile) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return stopped_ || tile < (taken_ + 1) * columns_ + lead_; });
+  }
+
+  void put(std::size_t tile, std::vector<Nucleus> nuclei) {
+    const std::lock_guard lock(mutex_);
+    Row& row = rows_[tile / columns_];
+    row.tiles.push_back(std::move(nuclei));
+    if (--row.missing == 0) changed_.notify_all();
+  }
+
+  /// Adds the next row's nuclei. Returns false if the scan has stopped.
+  bool take(std::vector<Nucleus>& nuclei) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return stopped_ || rows_[taken_].missing == 0; });
+    if (stopped_) return false;
+    Row row = std::move(rows_[taken_++]);
+    changed_.notify_all();
+    lock.unlock();
+    for (std::vector<Nucleus>& tile : row.tiles) std::ranges::move(tile, std::back_inserter(nuclei));
+    return true;
+  }
+
+  void stop() {
+    const std::lock_guard lock(mutex_);
+    stopped_ = true;
+    changed_.notify_all();
+  }
+
+ private:
+  struct Row {
+    std::vector<std::vector<Nucleus>> tiles;
+    std::size_t missing = 0;
+  };
+
+  std::size_t columns_;
+  std::size_t lead_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<Row> rows_;
+  std::size_t taken_ = 0;
+  bool stopped_ = false;
+};
+
+/// Runs windows on whichever device is in charge. Safe to call from several threads.
+class Segmenter {
+ public:
+  Segmenter(const Device& device, const NucleusMethod& method, const ScanOptions& options)
+      : device_(device), method_(method), options_(options) {}
+
+  WindowSums operator()(const Image& window) {
+    if (is_blank(window, method_)) return {};
+    const std::shared_future<Device> successor = options_.successor;
+    const bool has_started =
+        successor.valid() && successor.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    const Device& device = has_started ? successor.get() : device_;
+    if (device.description().api == Api::cpu) return segment_window(device, window, method_, options_.pixels);
+    places_.acquire();
+    const std::shared_ptr<void> leave(nullptr, [this](void*) { places_.release(); });
+    return segment_window(device, window, method_, options_.pixels);
+  }
+
+ private:
+  const Device& device_;
+  const NucleusMethod& method_;
+  const ScanOptions& options_;
+  std::counting_semaphore<> places_{tiles_on_device};
+};
+
+/// Numbers the nuclei that no later row of tiles can come before, and hands them on.
+void hand_on(RowQueue& queue, const WindowGrid& grid, const NucleusMethod& method,
+             const std::function<void(const NucleusBand&)>& take, const Progress& progress) {
+  std::vector<Nucleus> waiting;
+  std::size_t count = 0;
+  for (std::size_t row = 1; row <= grid.rows() && queue.take(waiting); ++row) {
+    std::ranges::sort(waiting, {}, [](const Nucleus& nucleus) {
+      return std::tie(nucleus.centre.y, nucleus.centre.x, nucleus.peak_y, nucleus.peak_x);
+    });
+    const bool is_last = row == grid.rows();
+    const double frontier = is_last ? static_cast<double>(grid.block(grid.size() - 1).bottom)
+                                    : span_of_tile(grid, row * grid.columns(), method).top;
+    const auto end = std::ranges::partition_point(
+        waiting, [&](const Nucleus& nucleus) { return nucleus.centre.y < frontier; });
+    const std::span band(waiting.begin(), end);
+    if (count + band.size() > std::numeric_limits<std::uint32_t>::max())
+      fail("the slide has over 2^32 nuclei");
+    for (Nucleus& nucleus : band) nucleus.id = static_cast<std::uint32_t>(++count);
+    const double height = is_last ? 0 : 2.0 * static_cast<double>(method.sizes.growth_reach) + 1;
+    take({band, static_cast<std::size_t>(std::max(frontier - height, 0.0))});
+    waiting.erase(waiting.begin(), end);
+    report(progress, static_cast<double>(row) / static_cast<double>(grid.rows()));
+  }
+}
+
+}  // namespace
+
+void scan_nuclei(const Device& device, const Slide& slide, const NucleusMethod& method,
+                 const std::function<void(const NucleusBand&)>& take, const ScanOptions& options) {
+  const WindowGrid grid = choose_grid(device, slide.description(), method, options.tile);
+  std::vector<bool> wanted(grid.size());
+  for (std::size_t tile = 0; tile < grid.size(); ++tile) {
+    wanted[tile] = grid.core(tile).width() > 0 && grid.core(tile).height() > 0 &&
+                   (options.region == nullptr || options.region->may_meet(span_of_tile(grid, tile, method)));
+  }
+
+  RowQueue queue(grid, wanted, device.threads());
+  Segmenter segment(device, method, options);
+  std::atomic<bool> caller_failed = false;
+  const WindowVisitor visitor{
+      .admit =
+          [&](std::size_t tile) {
+            queue.admit(tile);
+            if (caller_failed) throw Cancelled();
+          },
+      .visit =
+          [&](std::size_t tile, const Image& window) {
+            queue.put(tile, nuclei_of_tile(segment(window), grid, tile, method, options.region));
+          },
+      .abandon = [&] { queue.stop(); }};
+  const auto work = [&] {
+    try {
+      visit_windows(slide, grid, wanted, device.threads(), visitor);
+    } catch (...) {
+      queue.stop();
+      throw;
+    }
+  };
+  // One row leaves nothing to overlap, and this thread's OpenMP team is up already.
+  std::future<void> workers;
+  if (grid.rows() == 1) {
+    work();
+  } else {
+    workers = std::async(std::launch::async, work);
+  }
+  try {
+    hand_on(queue, grid, method, take, options.progress);
+  } catch (...) {
+    caller_failed = true;
+    queue.stop();
+    throw;
+  }
+  if (workers.valid()) workers.get();
+}
+
+std::vector<Nucleus> find_nuclei(const Device& device, const Slide& slide, const NucleiOptions& options) {
+  std::vector<Nucleus> nuclei;
+  scan_nuclei(
+      device, slide, plan_nuclei(slide, options, device.threads()),
+      [&](const NucleusBand& band) { nuclei.insert(nuclei.end(), band.nuclei.begin(), band.nuclei.end()); },
+      {.region = options.region ? &*options.region : nullptr});
+  return nuclei;
+}
+
+JobCost nuclei_cost(double pixels) {
+  return {.cpu_core_seconds = pixels * 10e-9, .gpu_seconds = pixels * 0.2e-9};
+}
+
+}  // namespace sclpp

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "sclpp/nuclei.hpp"
+#include "sclpp/slide_windows.hpp"
+
+namespace sclpp {
+
+/// Whether 8-bit RGB is too bright throughout for any pixel to count as stained.
+bool is_blank(const Image& rgb, const NucleusMethod& method);
+
+/// What comes back from the device for a window.
+struct WindowSums {
+  std::vector<math::NucleusSums> sums;
+  /// Only if pixels are wanted.
+  Image labels;
+};
+
+WindowSums segment_window(const Device& device, const Image& rgb, const NucleusMethod& method, bool pixels);
+
+/// The nuclei whose peaks lie in the tile's core, and whose centres lie in the region if there is one.
+std::vector<Nucleus> nuclei_of_tile(const WindowSums& found, const WindowGrid& grid, std::size_t tile,
+                                    const NucleusMethod& method, const Region* region);
+
+/// Where the pixels and centres of a tile's nuclei can be.
+Box span_of_tile(const WindowGrid& grid, std::size_t tile, const NucleusMethod& method);
+
+}  // namespace sclpp

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+
+#include "sclpp/image.hpp"
+
+namespace sclpp::bench {
+
+/// Copies `count` pixels of row y of an endless mosaic, whose squares are the top left corners of RGB
+/// pictures.
+inline void read_mosaic(std::span<const Image> pictures, std::size_t x, std::size_t y, std::size_t count,
+                        std::uint8_t* rgb) {
+  std::size_t side = pictures[0].width;
+  for (const Image& picture : pictures) side = std::min({side, picture.width, picture.height});
+  for (std::size_t done = 0, length = 0; done < count; done += length) {
+    const std::size_t left = (x + done) % side;
+    length = std::min(side - left, count - done);
+    const Image& picture = pictures[((x + done) / side + 4 * (y / side)) % pictures.size()];
+    std::memcpy(rgb + 3 * done, picture.row(y % side) + 3 * left, 3 * length);
+  }
+}
+
+}  // namespace sclpp::bench

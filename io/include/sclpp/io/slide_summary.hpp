@@ -1,0 +1,69 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "sclpp/io/slide_list.hpp"
+
+namespace sclpp::io {
+
+/// What NAME.summary.json holds. It claims NAME for a slide, and tells a resumed batch what is done.
+struct SlideSummary {
+  using Value = std::variant<std::int64_t, double, std::string>;
+
+  /// Absolute, without links.
+  std::string slide;
+  std::string name;
+  /// Changes with the file and with the settings.
+  std::string fingerprint;
+  std::int64_t width = 0;
+  std::int64_t height = 0;
+  std::int64_t bounds_x = 0;
+  std::int64_t bounds_y = 0;
+  double mpp = 0;
+  /// "file", "user" or "assumed".
+  std::string mpp_source{};
+  std::map<std::string, Value> parameters{};
+  std::int64_t nuclei = 0;
+  /// The name of each kind of output's file.
+  std::map<std::string, std::string> files{};
+  bool complete = false;
+
+  void describe(const SlideDescription& about, const SlideSettings& settings, const NucleusMethod& method);
+};
+
+/// The outputs of a batch of slides.
+class OutputFolder {
+ public:
+  /// Creates the folder. No output will replace one of `inputs`.
+  OutputFolder(std::filesystem::path folder, const std::vector<std::filesystem::path>& inputs);
+
+  /// A blank summary under the entry's name. That gets -2, -3, ... if another slide has it, in this batch or
+  /// from an earlier one, or if an input lies where an output would go. An entry that repeats an earlier one
+  /// gets none. Throws Error if the slide is missing.
+  std::optional<SlideSummary> claim(const SlideEntry& entry, const NucleiOptions& options);
+
+  /// The stored summary, if it is complete, has this fingerprint, and its files of these kinds are there.
+  [[nodiscard]] std::optional<SlideSummary> finished(const SlideSummary& claimed,
+                                                     const std::vector<std::string>& kinds) const;
+  void store(const SlideSummary& summary) const;
+
+  /// The folder and NAME.
+  [[nodiscard]] std::filesystem::path prefix(const std::string& name) const { return folder_ / name; }
+
+ private:
+  [[nodiscard]] std::optional<SlideSummary> load(const std::string& name) const;
+  [[nodiscard]] bool is_free(const std::string& name, const std::string& slide) const;
+
+  std::filesystem::path folder_;
+  std::set<std::filesystem::path> inputs_;
+  std::set<std::string> names_;
+  std::set<std::array<std::string, 3>> entries_;
+};
+
+}  // namespace sclpp::io

@@ -1,0 +1,149 @@
+#include "sclpp/io/slide_summary.hpp"
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "bytes/text.hpp"
+#include "nuclei/writers.hpp"
+#include "sclpp/io/output_file.hpp"
+
+namespace sclpp::io {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+constexpr std::string_view summary_suffix = ".summary.json";
+/// Raise it when the same input gives other nuclei, so that no batch resumes across the change.
+constexpr int method_version = 1;
+
+std::string dump(const Json& value, int indent = -1) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string fingerprint_of(const fs::path& slide, const SlideSettings& settings,
+                           const NucleiOptions& options) {
+  std::error_code error;
+  const std::uintmax_t bytes = fs::file_size(slide, error);
+  if (error) fail("{}: cannot open: {}", slide.string(), error.message());
+  std::string text = fmt::format("method={} bytes={} modified={}", method_version, bytes,
+                                 fs::last_write_time(slide).time_since_epoch().count());
+  for (const NumberSetting& setting : number_settings) {
+    if (settings.*setting.value) text += fmt::format(" {}={}", setting.name, *(settings.*setting.value));
+  }
+  return options.region ? fmt::format("{} region={:016x}", text, options.region->digest()) : text;
+}
+
+/// The plain members, for writing and for reading.
+template <class Summary, class Visit>
+void visit_members(Summary& summary, Visit visit) {
+  visit("slide", summary.slide);
+  visit("name", summary.name);
+  visit("complete", summary.complete);
+  visit("nuclei", summary.nuclei);
+  visit("width", summary.width);
+  visit("height", summary.height);
+  visit("bounds_x", summary.bounds_x);
+  visit("bounds_y", summary.bounds_y);
+  visit("mpp", summary.mpp);
+  visit("mpp_source", summary.mpp_source);
+  visit("files", summary.files);
+  visit("fingerprint", summary.fingerprint);
+}
+
+}  // namespace
+
+void SlideSummary::describe(const SlideDescription& about, const SlideSettings& settings,
+                            const NucleusMethod& method) {
+  width = static_cast<std::int64_t>(about.width);
+  height = static_cast<std::int64_t>(about.height);
+  bounds_x = about.bounds_x;
+  bounds_y = about.bounds_y;
+  mpp = method.sizes.microns_per_pixel;
+  mpp_source = settings.mpp ? "user" : about.microns_per_pixel ? "file" : "assumed";
+  const HsvBounds& colours = method.colours;
+  parameters = {{"mpp", mpp},
+                {"min_area", settings.min_area.value_or(NucleusSizes::default_least_area)},
+                {"hue_min", colours.hue_min},
+                {"hue_max", colours.hue_max},
+                {"saturation_min", colours.saturation_min},
+                {"saturation_max", colours.saturation_max},
+                {"value_min", colours.value_min},
+                {"value_max", colours.value_max},
+                {"reach_px", static_cast<std::int64_t>(method.sizes.reach())}};
+  if (!settings.region.empty()) parameters["region"] = settings.region;
+  if (method.levels) {
+    parameters["threshold_od"] = rounded(method.levels->threshold * optical_density_step, 4);
+    parameters["pale_od"] = rounded(method.levels->pale * optical_density_step, 4);
+    parameters["dark_od"] = rounded(method.levels->dark * optical_density_step, 4);
+  }
+}
+
+OutputFolder::OutputFolder(fs::path folder, const std::vector<fs::path>& inputs)
+    : folder_(std::move(folder)) {
+  std::error_code error;
+  fs::create_directories(folder_, error);
+  if (error) fail("{}: cannot make this folder: {}", folder_.string(), error.message());
+  for (const fs::path& input : inputs) inputs_.insert(fs::canonical(input, error));
+  inputs_.erase(fs::path());
+}
+
+bool OutputFolder::is_free(const std::string& name, const std::string& slide) const {
+  // Some file systems ignore case.
+  if (names_.contains(lower_case(name))) return false;
+  for (const std::string_view suffix : {table_suffix, outlines_suffix, small_labels_suffix,
+                                        large_labels_suffix, overlay_suffix, summary_suffix}) {
+    std::error_code missing;
+    if (inputs_.contains(fs::canonical(prefix(name) += suffix, missing))) return false;
+  }
+  const std::optional<SlideSummary> earlier = load(name);
+  if (earlier) return dump(earlier->slide) == dump(slide);
+  // QuPath saves a slide's annotations under this very name.
+  return !fs::exists(prefix(name) += outlines_suffix);
+}
+
+std::optional<SlideSummary> OutputFolder::claim(const SlideEntry& entry, const NucleiOptions& options) {
+  const std::string fingerprint = fingerprint_of(entry.slide, entry.settings, options);
+  const std::string slide = fs::canonical(entry.slide).string();
+  const std::string stem = entry.name.empty() ? entry.slide.stem().string() : entry.name;
+  if (!entries_.insert({slide, stem, fingerprint}).second) return std::nullopt;
+  std::string name = stem;
+  for (int copy = 2; !is_free(name, slide); ++copy) name = fmt::format("{}-{}", stem, copy);
+  names_.insert(lower_case(name));
+  return SlideSummary{slide, name, fingerprint};
+}
+
+std::optional<SlideSummary> OutputFolder::load(const std::string& name) const {
+  const fs::path path = prefix(name) += summary_suffix;
+  if (!fs::is_regular_file(path)) return std::nullopt;
+  try {
+    const Json stored = Json::parse(std::ifstream(path));
+    SlideSummary summary;
+    visit_members(summary, [&](const char* key, auto& member) { stored.at(key).get_to(member); });
+    return summary;
+  } catch (const Json::exception&) {
+    return std::nullopt;
+  }
+}
+
+std::optional<SlideSummary> OutputFolder::finished(const SlideSummary& claimed,
+                                                   const std::vector<std::string>& kinds) const {
+  std::optional<SlideSummary> stored = load(claimed.name);
+  if (!stored || !stored->complete || stored->fingerprint != claimed.fingerprint) return std::nullopt;
+  for (const std::string& kind : kinds) {
+    if (!stored->files.contains(kind) || !fs::exists(folder_ / stored->files[kind])) return std::nullopt;
+  }
+  return stored;
+}
+
+void OutputFolder::store(const SlideSummary& summary) const {
+  Json stored;
+  visit_members(summary, [&](const char* key, const auto& member) { stored[key] = member; });
+  for (const auto& parameter : summary.parameters)
+    std::visit([&](const auto& value) { stored["parameters"][parameter.first] = value; }, parameter.second);
+  OutputFile file(prefix(summary.name) += summary_suffix);
+  file.write(dump(stored, 2) + "\n");
+  file.commit();
+}
+
+}  // namespace sclpp::io
