@@ -34,6 +34,11 @@ fs::path resolve(const fs::path& path) {
   return target;
 }
 
+/// The only name of a file that was opened without one.
+std::string name_of_descriptor(int descriptor) {
+  return fmt::format("/proc/self/fd/{}", descriptor);
+}
+
 }  // namespace
 
 void check_output(const fs::path& path) {
@@ -59,7 +64,10 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
     std::error_code missing;
     const fs::perms previous = fs::status(target_, missing).permissions();
     const mode_t mode = missing ? 0666 : static_cast<mode_t>(previous & fs::perms::all);
-    descriptor_ = open(temporary_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (access("/proc/self/fd", X_OK) == 0)
+      descriptor_ = open(target_.parent_path().c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
+    unnamed_ = descriptor_ >= 0;
+    if (!unnamed_) descriptor_ = open(temporary_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   }
   if (descriptor_ < 0) fail_to_write(path_);
 }
@@ -78,6 +86,10 @@ void OutputFile::write(std::span<const std::byte> bytes) {
 }
 
 void OutputFile::commit() {
+  if (unnamed_ && linkat(AT_FDCWD, name_of_descriptor(descriptor_).c_str(), AT_FDCWD, temporary_.c_str(),
+                         AT_SYMLINK_FOLLOW) != 0) {
+    fail_to_write(path_);
+  }
   if (close(std::exchange(descriptor_, -1)) != 0) fail_to_write(path_);
   if (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail_to_write(path_);
   temporary_.clear();

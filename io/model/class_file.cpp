@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "bytes/text.hpp"
 #include "sclpp/error.hpp"
 
 namespace sclpp::io {
@@ -73,7 +74,9 @@ double number(const json& entry, const char* key, double otherwise) {
 }
 
 Colour to_colour(const json& value) {
-  const auto is_byte = [](const json& part) { return part.is_number_unsigned() && part <= 255; };
+  const auto is_byte = [](const json& part) {
+    return part.is_number() && part >= 0 && part <= 255 && part == part.get<int>();
+  };
   if (value.is_array() && value.size() == 3 && std::all_of(value.begin(), value.end(), is_byte)) {
     return {value[0], value[1], value[2]};
   }
@@ -88,9 +91,8 @@ Colour to_colour(const json& value) {
 
 void read_looks(const json& entry, ClassInfo& info) {
   if (entry.contains("name")) {
-    if (!entry["name"].is_string() || entry["name"] == "")
-      fail("\"name\" must be text, not {}", entry["name"].dump());
-    info.name = entry["name"];
+    info.name = entry["name"].is_string() ? trim(entry["name"].get_ref<const std::string&>()) : "";
+    if (info.name.empty()) fail("\"name\" must be text, not {}", entry["name"].dump());
   }
   for (const char* key : {"color", "colour"}) {
     if (entry.contains(key)) info.colour = to_colour(entry[key]);
@@ -123,7 +125,7 @@ Selection read_class_map(const std::filesystem::path& path, std::span<const Clas
       fail("\"classes\" must list ids or names, not {}", members.dump());
     for (const json& member : members) {
       const ClassInfo& info =
-          find_class(classes, member.is_string() ? member.get<std::string>()
+          find_class(classes, member.is_string() ? std::string(trim(member.get<std::string>()))
                                                  : std::to_string(whole_number(member, "a class")));
       if (group.classes.empty()) group.label.colour = info.colour;
       group.classes.push_back(info.id);

@@ -13,7 +13,7 @@ class TrainedWorkspace : public test::Workspace {
     succeed("volume phantom ct.nii truth.nii --shape 48x36x30 --classes 6");
     write(
         "names.json",
-        R"({"classes": [{"id": 1, "name": "liver", "colour": "#B5533c"}, {"id": 3, "name": "lung, \"left\""}]})");
+        R"({"classes": [{"id": 1, "name": " liver ", "colour": "#B5533c"}, {"id": 3, "name": "lung, \"left\""}]})");
     succeed("volume train ct.nii truth.nii --model ct.model --classes names.json --sample 0.2");
   }
 };
@@ -56,7 +56,7 @@ TEST_CASE("select and map choose and group classes") {
         selected["classes"][0]["voxels"].get<int>() + 4 * selected["classes"][1]["voxels"].get<int>());
 
   space.write("map.json",
-              "\xEF\xBB\xBF{\"groups\": [\r\n{\"classes\": [\"liver\", 4], \"id\": 700, \"color\": [1, 2, "
+              "\xEF\xBB\xBF{\"groups\": [\r\n{\"classes\": [\"liver\", 4], \"id\": 700, \"color\": [1.0, 2, "
               "3], \"opacity\": 0.5}]}");
   const json grouped = space.succeed(classify + "--map map.json --out group.nii")["classes"][0];
   CHECK(grouped["name"] == "liver + 4");

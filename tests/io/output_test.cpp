@@ -1,5 +1,7 @@
+#include <fcntl.h>
 #include <png.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <iterator>
@@ -40,6 +42,14 @@ TEST_CASE_FIXTURE(Files, "a file is replaced only by a commit") {
   CHECK(read_file(target) == "new");
   CHECK(fs::status(target).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
   CHECK(entries_in(path()) == 2);
+}
+
+TEST_CASE_FIXTURE(Files, "an unfinished file has no name that an interrupted job could leave behind") {
+  const int probe = open(path().c_str(), O_RDWR | O_TMPFILE, 0600);
+  const bool is_possible = probe >= 0 && close(probe) == 0;
+  io::OutputFile file(path() / "a.txt");
+  file.write("unfinished");
+  CHECK(entries_in(path()) == (is_possible ? 0 : 1));
 }
 
 TEST_CASE_FIXTURE(Files, "an unusable output is refused before any work") {

@@ -33,6 +33,9 @@ class OutputFile {
   /// Empty once committed, and for a device or a pipe, which is written to directly.
   std::filesystem::path temporary_;
   int descriptor_ = -1;
+  /// Where the file system allows, the file has no name until commit(), so a killed process leaves nothing
+  /// either.
+  bool unnamed_ = false;
 };
 
 }  // namespace sclpp::io
