@@ -45,6 +45,10 @@ class InfoJob final : public Job {
         {"shape", fmt::to_string(fmt::join(array.shape, " x "))},
         {"type", std::string(name_of(array.type))},
         {"spacing", fmt::format("{:.6g} mm", fmt::join(array.geometry.spacing(), " x "))}};
+    if (io::is_mat_file(file_)) {
+      report.json.erase("spacing");
+      rows.pop_back();
+    }
     std::ranges::copy(add_statistics(report.json, statistics, count), std::back_inserter(rows));
     report.text = format_table(rows, 2);
     return report;

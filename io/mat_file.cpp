@@ -31,9 +31,27 @@ MatVariable describe(const matvar_t& stored) {
   if (stored.dims != nullptr) variable.shape.assign(stored.dims, stored.dims + stored.rank);
   if (variable.shape.empty() || std::ranges::min(variable.shape) == 0) return variable;
   if (stored.class_type == MAT_C_CELL) variable.kind = MatVariable::Kind::cells;
+  if (stored.class_type == MAT_C_CHAR && stored.rank == 2) variable.kind = MatVariable::Kind::characters;
   if (stored.isComplex == 0 && std::ranges::count(number_classes, stored.class_type) > 0)
     variable.kind = MatVariable::Kind::numbers;
   return variable;
+}
+
+std::string text_of(const matvar_t& stored) {
+  return to_utf8({static_cast<const char*>(stored.data), stored.nbytes},
+                 Mat_SizeOf(stored.data_type) == 2 ? "UTF-16LE" : "UTF-8");
+}
+
+/// The characters lie column after column, and short rows are padded.
+std::vector<std::string> rows_of(const matvar_t& stored) {
+  std::vector<std::string> rows(stored.dims[0]);
+  std::size_t characters = 0;
+  for (const char byte : text_of(stored)) {
+    characters += (byte & 0xC0) != 0x80 ? 1 : 0;
+    rows[(characters - 1) % rows.size()] += byte;
+  }
+  for (std::string& row : rows) row = std::string(trim(row));
+  return rows;
 }
 
 /// matio pads a version 5 file that is cut off, and does not wait for a compressed variable's checksum.
@@ -128,6 +146,7 @@ ArrayFile MatFile::numbers(const MatVariable& variable) {
 
 std::vector<std::string> MatFile::texts(const MatVariable& variable) {
   const Handle::Variable stored = handle_->read(variable.name);
+  if (describe(*stored).kind == MatVariable::Kind::characters) return rows_of(*stored);
   if (stored->class_type != MAT_C_CELL) fail("{} is no cell array", variable.name);
   std::vector<std::string> texts;
   for (const matvar_t* cell :
@@ -138,8 +157,7 @@ std::vector<std::string> MatFile::texts(const MatVariable& variable) {
     }
     if (cell->class_type != MAT_C_CHAR || cell->dims[0] != 1)
       fail("cell {} of {} is no character vector", texts.size() + 1, variable.name);
-    texts.push_back(to_utf8({static_cast<const char*>(cell->data), cell->nbytes},
-                            Mat_SizeOf(cell->data_type) == 2 ? "UTF-16LE" : "UTF-8"));
+    texts.push_back(text_of(*cell));
   }
   return texts;
 }

@@ -20,12 +20,17 @@ std::string_view after_key(std::string_view dictionary, std::string_view key) {
   return trim(dictionary.substr(colon + 1));
 }
 
-void set_type(NpyHeader& header, std::string_view description) {
+void set_type(NpyHeader& header, std::string_view description, bool allow_text) {
   if (description.starts_with('[')) fail("an array of records is not supported; save plain numbers");
   const auto quoted = split(description, "'\"");
   std::string_view code = quoted.empty() ? "" : quoted.front();
   header.big_endian = code.starts_with('>');
   code.remove_prefix(std::min(code.size(), code.find_first_not_of("<>|=")));
+  if (allow_text && (code.starts_with('U') || code.starts_with('S')) && code.size() > 1) {
+    header.type = code[0] == 'U' ? ElementType::u32 : ElementType::u8;
+    header.text_length = parse_numbers<std::size_t>(code.substr(1), " ", "the dtype").at(0);
+    if (header.text_length > 0) return;
+  }
   const auto* known = std::find(type_codes.begin(), type_codes.end(), code == "b1" ? "u1" : code);
   if (known == type_codes.end()) {
     fail("the dtype {} is not supported; save booleans, integers, float32 or float64", code);
@@ -35,7 +40,7 @@ void set_type(NpyHeader& header, std::string_view description) {
 
 }  // namespace
 
-NpyHeader read_npy_header(const InputFile& file) {
+NpyHeader read_npy_header(const InputFile& file, bool allow_text) {
   if (!signature.starts_with(file.read_up_to(0, signature.size()))) fail("not an NPY file");
   const int version = file.read_value<std::uint8_t>(signature.size());
   if (version < 1 || version > 3) fail("version {} of the NPY format is not supported", version);
@@ -47,7 +52,7 @@ NpyHeader read_npy_header(const InputFile& file) {
 
   NpyHeader header;
   header.offset = start + length;
-  set_type(header, after_key(dictionary, "descr"));
+  set_type(header, after_key(dictionary, "descr"), allow_text);
   const std::string_view order = after_key(dictionary, "fortran_order");
   header.fortran_order = order.starts_with("True");
   const std::string_view shape = after_key(dictionary, "shape");

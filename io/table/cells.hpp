@@ -1,7 +1,5 @@
 #pragma once
 
-#include <fast_float/fast_float.h>
-
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,21 +7,10 @@
 #include <vector>
 
 #include "sclpp/table.hpp"
+#include "table/numbers.hpp"
 
 // What the text of one cell means.
 namespace sclpp::io {
-
-/// The whole of `text` as a number, which may be infinite or NaN.
-template <class Real = float>
-std::optional<Real> to_number(std::string_view text, char decimal_mark = '.') {
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  Real value = 0;
-  const char* end = text.data() + text.size();
-  const auto result = fast_float::from_chars_advanced(
-      text.data(), end, value, fast_float::parse_options(fast_float::chars_format::general, decimal_mark));
-  if (result.ec == std::errc::invalid_argument || result.ptr != end) return {};
-  return value;
-}
 
 /// With either decimal mark.
 std::optional<double> to_any_number(std::string_view text);

@@ -31,6 +31,15 @@ bool mostly_differ(const TextColumn& column) {
   return column.texts.size() > few_values && 2 * column.texts.size() > cells;
 }
 
+bool looks_measured(const TextColumn& column) {
+  const auto is_fraction = [](const std::string& text) {
+    const double number = to_any_number(text).value_or(0);
+    return number != std::trunc(number);
+  };
+  return mostly_differ(column) ||
+         static_cast<std::size_t>(std::ranges::count_if(column.texts, is_fraction)) > few_values;
+}
+
 bool is_named_as_id(const std::string& name) {
   const std::string lower = lower_case(name);
   const std::vector<std::string_view> words = split(lower, " _.-");
@@ -200,7 +209,7 @@ void ColumnPlan::check_roles(const Table& table) const {
   if (options_.like != nullptr || options_.purpose == Purpose::describe) return;
   if (label_ && table.labels &&
       (table.labels->texts.size() > most_classes ||
-       (options_.label.empty() && mostly_differ(*table.labels)))) {
+       (options_.label.empty() && looks_measured(*table.labels)))) {
     fail("{} holds {} different values in {} rows, too many for classes; choose the labels with --label",
          title(*label_), table.labels->texts.size(), table.samples.rows);
   }

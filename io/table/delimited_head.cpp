@@ -170,6 +170,23 @@ bool lacks_row_name_cell(const Row& header, Rows below) {
   return last_is_used;
 }
 
+bool has_number(const Row& row) {
+  return std::ranges::any_of(row.cells, is_number);
+}
+
+/// Whether a header comes before the first row of values. Unless `lenient`, it must be words above numbers.
+bool header_follows(Rows rows, std::size_t usually_filled, bool lenient, const HeaderJudge& judge) {
+  for (std::size_t index = 0; index + 1 < std::min(rows.size(), fewest_rows); ++index) {
+    const Row& row = rows[index];
+    const bool plain = !has_number(row) && has_number(rows[index + 1]);
+    if (row.filled() + 1 >= usually_filled && (plain || lenient) &&
+        judge.is_header(row, rows.subspan(index + 1), 0))
+      return true;
+    if (row.filled() >= usually_filled && has_number(row)) break;
+  }
+  return false;
+}
+
 /// How many rows above the table are titles or notes: words that do not span it.
 std::size_t count_titles(Rows rows, const HeaderJudge& judge) {
   const std::size_t width = usual(rows, [](const Row& row) { return row.cells.size(); });
@@ -185,13 +202,9 @@ std::size_t count_titles(Rows rows, const HeaderJudge& judge) {
         row.filled() < rows[titles + 1].filled() || row.cells.size() < width || first.starts_with('#');
     if (!lone && !short_or_comment) break;
     if (lone && row.cells.size() < width) continue;
-    // Anything else might be a faulty header or a row with gaps, unless the header is still to come.
-    bool header_follows = false;
-    for (std::size_t next = titles + 1;
-         next < std::min(rows.size() - 1, titles + fewest_rows) && !header_follows; ++next)
-      header_follows =
-          rows[next].filled() >= filled - 1 && judge.is_header(rows[next], rows.subspan(next + 1), 0);
-    if (!header_follows) break;
+    // Anything else might be a header without a name for the index, or a row with gaps.
+    const bool narrow = 2 * row.filled() <= filled;
+    if (!header_follows(rows.subspan(titles + 1), filled, narrow, judge)) break;
   }
   return titles;
 }
@@ -280,7 +293,7 @@ DelimitedHead read_head(const InputFile& file, const TableReadOptions& options, 
   head.decimal_mark = find_decimal_mark(body, head.delimiter);
   if (options.decimal_comma) head.decimal_mark = *options.decimal_comma ? ',' : '.';
   if (titles > 0) head.notes.push_back(fmt::format("the table starts on line {}, below a title", first.line));
-  if (has_header && !options.header && options.like == nullptr && std::ranges::any_of(first.cells, is_number))
+  if (has_header && !options.header && options.like == nullptr && has_number(first))
     head.notes.push_back(
         fmt::format("line {} is taken for the header; if it is not, give --header-row no", first.line));
   return head;

@@ -46,8 +46,14 @@ class PieceParser {
   Parsed parse() && {
     const char* end = text_.data() + text_.size();
     for (row_ = text_.data(); row_ < end;) {
-      const char* next = is_line_end(*row_) ? row_ : parse_plain_row(end);
-      row_ = (next != nullptr ? next : parse_any_row(end)) + 1;
+      if (is_line_end(*row_)) {
+        ++row_;
+      } else if (const char* row_end = parse_plain_row(end)) {
+        finish_row();
+        row_ = row_end + 1;
+      } else {
+        row_ = parse_any_row(end) + 1;
+      }
     }
     return std::move(parsed_);
   }
@@ -60,9 +66,8 @@ class PieceParser {
 
   /// Parses numbers where they lie, several times faster than libcsv can split them. Returns the row's end,
   /// or null if the row has anything unusual, such as an escaped quote or a wrong length.
-  const char* parse_plain_row(const char* end) {
+  [[gnu::flatten]] const char* parse_plain_row(const char* end) {
     const char delimiter = head_.delimiter;
-    const fast_float::parse_options notation(fast_float::chars_format::general, decimal_mark_);
     const auto ends_cell = [delimiter](char letter) { return letter == delimiter || is_line_end(letter); };
     const std::size_t width = direct_.size();
     cells_.clear();
@@ -71,10 +76,10 @@ class PieceParser {
       if (column > 0 && *at++ != delimiter) return nullptr;
       if (direct_[column] >= 0) {
         float value = 0;
-        const auto result = fast_float::from_chars_advanced(at, end, value, notation);
-        if (result.ec == std::errc{} && ends_cell(*result.ptr) && std::isfinite(value)) {
+        const char* after = scan_number(at, end, decimal_mark_, value);
+        if (after != nullptr && ends_cell(*after) && std::isfinite(value)) {
           numbers_[direct_[column]] = value;
-          at = result.ptr;
+          at = after;
           continue;
         }
       }
@@ -85,9 +90,7 @@ class PieceParser {
       if (quoted && *at++ != '"') return nullptr;
     }
     while (*at == delimiter) ++at;
-    if (!is_line_end(*at)) return nullptr;
-    finish_row();
-    return at;
+    return is_line_end(*at) ? at : nullptr;
   }
 
   const char* parse_any_row(const char* end) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "bytes/npy_header.hpp"
+#include "bytes/text.hpp"
 #include "sclpp/host_memory.hpp"
 #include "sclpp/io/mat_file.hpp"
 #include "sclpp/parallel.hpp"
@@ -85,19 +86,35 @@ Matrix matrix_of(const ArrayFile& array, bool column_major, Wanted wanted) {
   return matrix;
 }
 
+TextColumn column_of_texts(std::string name, std::vector<std::string> cells, const MissingWords& missing) {
+  std::ranges::replace_if(
+      cells, [&](const std::string& cell) { return missing.contains(cell); }, "");
+  return TextColumn::of(std::move(name), cells);
+}
+
+/// The last axis of `array` runs along each text.
+std::vector<std::string> texts_of(const ArrayFile& array) {
+  const std::string_view bytes(static_cast<const char*>(array.values.get()),
+                               byte_count(array.shape, array.type));
+  const std::size_t size = array.shape.back() * size_of(array.type);
+  std::vector<std::string> texts;
+  for (std::size_t at = 0; at < bytes.size(); at += size)
+    texts.emplace_back(
+        trim(to_utf8(bytes.substr(at, size), array.type == ElementType::u8 ? "UTF-8" : "UTF-32LE")));
+  return texts;
+}
+
 bool is_vector(const MatVariable& variable, std::size_t length) {
+  if (variable.kind == MatVariable::Kind::characters) return variable.shape[0] == length;
   return variable.shape == std::vector<std::size_t>{length, 1} ||
          variable.shape == std::vector<std::size_t>{1, length};
 }
 
 TextColumn read_labels(MatFile& file, const MatVariable& variable, const MissingWords& missing) {
-  if (variable.kind != MatVariable::Kind::cells)
+  if (variable.kind == MatVariable::Kind::numbers)
     return column_as_text(matrix_of(file.numbers(variable), true, {.features = false}), 0, variable.name,
                           missing);
-  std::vector<std::string> cells = file.texts(variable);
-  std::ranges::replace_if(
-      cells, [&](const std::string& cell) { return missing.contains(cell); }, "");
-  return TextColumn::of(variable.name, cells);
+  return column_of_texts(variable.name, file.texts(variable), missing);
 }
 
 const MatVariable& choose_labels(const MatFile& file, const std::string& name, std::size_t rows) {
@@ -120,12 +137,16 @@ TableFile table_of_matrix(const Matrix& matrix, SourceColumns source, const Tabl
 }
 
 TableFile read_npy_table(const std::filesystem::path& path, const TableReadOptions& options, Wanted wanted) {
-  const NpyHeader header = read_npy_header(InputFile(path));
+  const NpyHeader header = read_npy_header(InputFile(path), !wanted.features);
   ArrayFile array;
   array.shape = header.shape;
   array.type = header.type;
+  if (header.text_length > 0) array.shape.push_back(header.text_length);
   read_values(array, path, {.parts = {{path, header.offset}}, .big_endian = header.big_endian},
               options.threads);
+  if (header.text_length > 0)
+    return {
+        "NPY", {{}, {}, column_of_texts("label", texts_of(array), MissingWords(options.missing))}, {}, {}};
   const Matrix matrix = matrix_of(array, header.fortran_order, wanted);
   if (!wanted.features && matrix.columns > 1 && options.label.empty())
     fail("the shape is {}, but labels are one column; choose it with --label", shape_text(array.shape));

@@ -61,6 +61,9 @@ TEST_CASE_FIXTURE(TableFiles, "a first row of values is kept, and one of names i
   CHECK(shown("red,,\nred,1,a\nblue,2,b\nblue,3,a\n") == "1{blue|red},2: 1,nan= 1,1=a 0,2=b 0,3=a");
   CHECK(shown("x,a\ny,b\nx,a\n") == "1{x|y}: 0=a 1=b 0=a");
   CHECK(shown("cap,kind\nx,a\ny,b\n") == "cap{x|y}: 0=a 1=b");
+  CHECK(shown(",a,y\n0,1,2\n1,5,3\n2,4,3\n") == "a: 1=2 5=3 4=3");
+  CHECK(shown(",a,y\np,red,u\nq,blue,v\nr,pink,w\n") == "a{blue|pink|red}: 2=u 0=v 1=w");
+  CHECK(shown("Spectra,,,\n400,410,420,y\n5,4,3,a\n6,5,4,a\n") == "400,410,420: 5,4,3=a 6,5,4=a");
   CHECK(shown("0,1,2\n5,4,1\n") == "0,1: 5,4=1");
   CHECK(shown("400,410,420,tissue\n5,4,3,a\n6,5,4,a\n") == "400,410,420: 5,4,3=a 6,5,4=a");
   CHECK(shown("0,1,2\n5,4,1\n", {.header = false}) == "1,2: 0,1=2 5,4=1");
@@ -80,6 +83,8 @@ TEST_CASE_FIXTURE(TableFiles, "a faulty table is an error with file, line and co
   CHECK_ERROR(shown("a,b,y\n1,low,x\n2,low,x\n3,4,x\n"),
               "t.csv:2: column 2 (\"b\"): \"low\" is not a number");
   CHECK_ERROR(shown("a,y\n1,x\n1e39,x\n"), "t.csv:3: column 1 (\"a\"): \"1e39\" is infinite");
+  for (const char* cell : {"--1", "+-1", "-", "1e", "0x10"})
+    CHECK_ERROR(shown(fmt::format("a,y\n1,x\n{},x\n", cell)), "is not a number");
   CHECK_ERROR(shown("a,y\n1,x\n-Inf,x\n"), "\"-Inf\" is infinite");
   CHECK_ERROR(shown("a,y\n1,x\n2,\"x\n"), "t.csv:3: a quote");
   CHECK_ERROR(shown("a,a,y\n1,2,x\n"), "the column \"a\" appears twice");
@@ -124,6 +129,8 @@ TEST_CASE_FIXTURE(TableFiles, "text is categories only where that is safe") {
   }
   CHECK(load(repeat("lipid,y\n", 20, [](int row) { return fmt::format("{},a", row); })).table.samples.rows ==
         20);
+  CHECK_ERROR(shown(repeat("a,b\n", 99, [](int row) { return fmt::format("1,{}.5", row % 10); })),
+              "too many for classes");
   CHECK_ERROR(shown(repeat("y,x\n", 20, [](int row) { return fmt::format("{},{}.5", row % 2, row); })),
               "too many for classes; choose the labels with --label");
 }
@@ -210,6 +217,25 @@ TEST_CASE_FIXTURE(TableFiles, "a table of many pieces is exact on any number of 
   CHECK_ERROR(load(text + "1,2x,u,p\n"), fmt::format("t.csv:{}: column 2", line));
   CHECK_ERROR(load(text + "1,2\n" + text + "1\n", {.threads = 3}), fmt::format("t.csv:{}: column 3", line));
   CHECK_ERROR(load(text + "1,2,u,\"p\n" + text), fmt::format("t.csv:{}: a quote", line));
+}
+
+TEST_CASE_FIXTURE(TableFiles, "numbers of every length equal what the standard library reads") {
+  std::mt19937 random(2);
+  const auto digits = [&](std::size_t count) {
+    std::string text;
+    while (text.size() < count) text += static_cast<char>('0' + random() % 10);
+    return text;
+  };
+  std::vector<float> expected;
+  const std::string text = repeat("a,y\n", 40'000, [&](int row) {
+    std::string number = (row % 3 == 0 ? "-" : "") + digits(1 + random() % 10);
+    if (row % 5 != 0) number += '.' + digits(random() % 19);
+    if (row % 7 == 0) number += row % 2 == 0 ? "e-3" : "E+2";
+    expected.push_back(static_cast<float>(std::stod(number)));
+    return number + ",12345";
+  });
+  const Samples samples = load(text).table.samples;
+  CHECK(std::ranges::equal(std::span(samples.values.get(), samples.rows), expected));
 }
 
 TEST_CASE_FIXTURE(TableFiles, "predictions keep names as text") {

@@ -93,6 +93,9 @@ TEST_CASE_FIXTURE(TableFiles, "an NPY table has the same axes in either order") 
     CHECK(shown(floats, {.label_file = put("y.npy", npy("'<i8'", shape, false) + ids)}, "t.npy") ==
           "1,2,3: 1.5,nan,-3=9007199254740993 4,5,0=-2");
   }
+  const std::string words = bytes_of(std::vector<char32_t>{U'ü', 0, 'n', 'o'});
+  CHECK(shown(floats, {.label_file = put("y.npy", npy("'<U2'", "2,", false) + words)}, "t.npy") ==
+        "1,2,3: 1.5,nan,-3=ü 4,5,0=no");
   CHECK_ERROR(shown(floats, {.label_file = put("y.npy", floats)}, "t.npy"), "y.npy: the shape is 2x3");
   CHECK_ERROR(shown(npy("'|u1'", "1, 2, 1", false) + "ab", {}, "t.npy"), "t.npy: the shape is 1x2x1");
   CHECK_ERROR(shown(npy("'<f8'", "2, 2", false) + stored_as(ElementType::f64, {1, 0, 1e39, 1}), {}, "t.npy"),
@@ -108,6 +111,11 @@ TEST_CASE_FIXTURE(MatrixFiles, "a MAT file's matrix and labels are found, or lis
     CHECK(shown(named, {}, "t.mat") == "1,2,3: 1.5,nan,-3=grün 4,5,0=red");
     CHECK(shown(named, {.label = "3"}, "t.mat") == with_last_as_label);
     CHECK(shown("a\n1\n2\n", {.label_file = put("y.mat", named)}) == "a: 1=grün 2=red");
+
+    std::u16string padded = u"üno ";
+    std::array<std::size_t, 2> shape{2, 2};
+    matvar_t* rows = Mat_VarCreate("y", MAT_C_CHAR, MAT_T_UINT16, 2, shape.data(), padded.data(), 0);
+    CHECK(shown(mat({mat_matrix(), rows}, version), {}, "t.mat") == "1,2,3: 1.5,nan,-3=üo 4,5,0=n");
 
     const std::string several = mat({mat_matrix("A"), mat_matrix("B"), mat_numbers("y", {1, 2}, {7, 8}),
                                      mat_numbers("z", {2, 1}, {0, 1})},

@@ -13,7 +13,7 @@ namespace sclpp::io {
 
 struct MatVariable {
   /// Numbers are real and dense; logical values count as uint8.
-  enum class Kind : std::uint8_t { numbers, cells, other };
+  enum class Kind : std::uint8_t { numbers, characters, cells, other };
 
   std::string name;
   std::vector<std::size_t> shape;
@@ -36,7 +36,7 @@ class MatFile {
 
   /// In MATLAB's order, with the first axis fastest.
   ArrayFile numbers(const MatVariable& variable);
-  /// A cell array of character vectors.
+  /// Of a cell array of character vectors, or the rows of a character matrix.
   std::vector<std::string> texts(const MatVariable& variable);
 
  private:
