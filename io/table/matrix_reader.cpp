@@ -43,7 +43,7 @@ std::shared_ptr<float[]> features_of(const Matrix& matrix, const ColumnPlan& pla
     return {std::const_pointer_cast<void>(matrix.values),
             static_cast<float*>(const_cast<void*>(matrix.values.get()))};
 
-  const auto values = allocate_host<float>(matrix.rows * features + 1);
+  auto values = allocate_host<float>(matrix.rows * features + 1);
   parallel_blocks(matrix.rows, block_rows, threads, [&](std::size_t begin, std::size_t end, int) {
     std::fill(&values[begin * features], &values[end * features], 0.0F);
     visit_type(matrix.type, [&]<class T>(T) {

@@ -26,8 +26,7 @@ TEST_SUITE_BEGIN("table");
 TEST_CASE_FIXTURE(TableFiles, "a table reads alike as spreadsheets, R, pandas and NumPy save it") {
   for (const char* text : {
            "a,b,y\n1.5,2,cat\n-3,,dog\n",
-           "\xef\xbb\xbf"
-           "a,b,y\r\n1.5,2,cat\r\n-3,?,dog",
+           "\ufeffa,b,y\r\n1.5,2,cat\r\n-3,?,dog",
            "a,b,y\r1.5,2,cat\r-3,NaN,dog\r",
            "a;b;y\n1,5;2;cat\n-3;#N/A;dog\n",
            "a;b;y\n1.5;2;cat\n-3;;dog\n",
