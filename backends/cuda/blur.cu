@@ -1,4 +1,5 @@
-// The portable kernels compile to the instructions that native ones would use, so their text is included.
+// The portable kernels are bound by memory or by arithmetic that CUDA does no faster, so their text is
+// included.
 #include "cuda/kernel_table.hpp"
 #include "math/portable.h"
 

@@ -208,3 +208,21 @@ TEST_SUITE("host") {
     CHECK_ERROR(blur(resident, upload(test::cpu(), image.crop(0, 0, 3, 4))), "the size");
   }
 }
+
+TEST_SUITE("large") {
+  TEST_CASE("a blur reaches rows more than 2^31 bytes into an image") {
+    const Image image = random_image({40, 3, 3, {}}, ElementType::u8, 4);
+    ImageLayout spread = image;
+    spread.stride = (std::size_t{1} << 30) + 16;
+    // OpenCL on a CPU may not offer so large an array.
+    const DeviceDescription& about = test::device().description();
+    if (about.api == Api::opencl && !about.is_gpu) spread.stride /= 2;
+    const DeviceImage source(test::device(), spread);
+    for (std::size_t y = 0; y < image.height; ++y)
+      source.pixels.write_bytes(y * spread.stride, image.row(y), image.row_bytes());
+    for (const std::optional<double> sigma : {std::optional<double>(), {2}, {6}}) {
+      CHECK(largest_error(download(blur(source, {sigma})), samples_of(blur(test::cpu(), image, {sigma}))) ==
+            0);
+    }
+  }
+}
