@@ -22,6 +22,7 @@ sclpp_library(backends
   openmp/ascent.cpp
   openmp/backend.cpp
   openmp/blur.cpp
+  openmp/blur_binomial.cpp
   openmp/distance_transform.cpp
   openmp/ecoc_volume.cpp
   openmp/forest_growth.cpp

@@ -4,21 +4,6 @@
 #include "math/blur.h"
 #include "math/blur_shapes.h"
 
-MATH_FUNCTION u64 source_row_offset(BlurFrame frame, i32 row) {
-  return clamped_index((i32)frame.first_row + row, frame.source_rows) * frame.source_stride;
-}
-
-MATH_FUNCTION u8 binomial_at(GLOBAL const u8* source, BlurFrame frame, u32 x, u32 y) {
-  const u32 left = x < frame.channels ? x : x - frame.channels;
-  const u32 right = x + frame.channels < frame.samples ? x + frame.channels : x;
-  u32 sum = 8;
-  UNROLL for (i32 step = -1; step <= 1; ++step) {
-    GLOBAL const u8* row = source + source_row_offset(frame, (i32)y + step);
-    sum += (row[left] + 2U * row[x] + row[right]) * (step == 0 ? 2 : 1);
-  }
-  return (u8)(sum >> 4);
-}
-
 /// Loads a chunk and the word on either side of it.
 MATH_FUNCTION void load_with_neighbours(GLOBAL const u8* source, u64 offset, bool aligned, u32* words) {
   const u32 skipped = aligned ? 0 : (u32)offset % 4;

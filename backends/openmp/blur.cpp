@@ -277,10 +277,11 @@ void blur_short_rows(const passes::Blur& job, const std::byte* source, std::byte
 
 void blur(int threads, const passes::Blur& job, const void* source, void* result) {
   const math::BlurFrame& frame = job.frame;
-  const auto filter = frame.samples >= shortest_vector_row ? &HWY_DYNAMIC_DISPATCH(blur_rows)
-                      : job.type == ElementType::u8        ? blur_short_rows<std::uint8_t>
-                      : job.type == ElementType::u16       ? blur_short_rows<std::uint16_t>
-                                                           : blur_short_rows<float>;
+  const auto filter = job.binomial && job.type == ElementType::u8 ? blur_binomial_rows
+                      : frame.samples >= shortest_vector_row      ? &HWY_DYNAMIC_DISPATCH(blur_rows)
+                      : job.type == ElementType::u8               ? blur_short_rows<std::uint8_t>
+                      : job.type == ElementType::u16              ? blur_short_rows<std::uint16_t>
+                                                                  : blur_short_rows<float>;
   // A few bands a thread, but none too small to pay for waking one.
   const std::size_t band =
       std::max<std::size_t>(frame.rows / (4 * thread_count(threads)), 65'536 / frame.samples);

@@ -59,6 +59,7 @@ MATH_FUNCTION float between_passes(float sum, bool fixed, u32 extra_bits) {
 MATH_FUNCTION u32 blurred_bits(float sum, u32 sample_bytes, bool fixed, u32 extra_bits) {
   if (fixed) return bits_of(sum) >> (BLUR_FRACTION_BITS + extra_bits);
   if (sample_bytes == 4) return bits_of(sum);
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): the sum is never negative, and halves go upwards
   return smaller((u32)(i32)(sum + 0.5f), sample_bytes == 1 ? 255U : 65535U);
 }
 
@@ -70,6 +71,22 @@ MATH_FUNCTION u32 clamped_index(i32 index, u32 count) {
 MATH_FUNCTION u32 clamped_sample(i32 index, u32 samples, u32 channels) {
   if (index < 0) return channels - 1 - (u32)(-1 - index) % channels;
   return (u32)index < samples ? (u32)index : samples - channels + (u32)index % channels;
+}
+
+MATH_FUNCTION u64 source_row_offset(BlurFrame frame, i32 row) {
+  return clamped_index((i32)frame.first_row + row, frame.source_rows) * frame.source_stride;
+}
+
+/// What fixed sums give for the 3x3 binomial filter, in which no tap is rounded.
+MATH_FUNCTION u8 binomial_at(GLOBAL const u8* source, BlurFrame frame, u32 x, u32 y) {
+  const u32 left = x < frame.channels ? x : x - frame.channels;
+  const u32 right = x + frame.channels < frame.samples ? x + frame.channels : x;
+  u32 sum = 8;
+  UNROLL for (i32 step = -1; step <= 1; ++step) {
+    GLOBAL const u8* row = source + source_row_offset(frame, (i32)y + step);
+    sum += (row[left] + 2U * row[x] + row[right]) * (step == 0 ? 2 : 1);
+  }
+  return (u8)(sum >> 4);
 }
 
 MATH_END

@@ -34,17 +34,17 @@ MATH_FUNCTION float line_sample(bool across, GLOBAL const Sample* column, GLOBAL
   return across ? row[dealt_index(index, line.plane, (u32)line.step)] : (float)column[index * line.step];
 }
 
-/// Adds the taps to `sums`, which start empty.
+/// Fills the run's `sums`.
 GENERIC(Sample)
 MATH_FUNCTION void filter_run(bool across, GLOBAL const Sample* column, GLOBAL const float* row,
                               BlurLine line, i32 first, GLOBAL const float* weights, i32 radius, bool fixed,
-                              float* sums) {
+                              float empty, float* sums) {
   float before[BLUR_RUN];
   float after[BLUR_RUN];
   float set_aside[BLUR_RUN];
   UNROLL for (i32 index = 0; index < BLUR_RUN; ++index) {
     before[index] = after[index] = line_sample(across, column, row, line, first + index);
-    sums[index] = add_tap(sums[index], before[index], weights[0], fixed);
+    sums[index] = add_tap(empty, before[index], weights[0], fixed);
     set_aside[index] = 0.0f;
   }
   // The windows are rings, and unrolling a whole turn keeps them in registers.
@@ -81,8 +81,8 @@ MATH_FUNCTION void blur_run_down(GLOBAL const Sample* source, GLOBAL const float
                                  bool fixed, u32 x, u32 y, u32 rows, GLOBAL float* dealt) {
   const BlurLine line = {frame.source_stride / sizeof(Sample), 0, frame.source_rows};
   float sums[BLUR_RUN];
-  UNROLL for (u32 index = 0; index < BLUR_RUN; ++index) sums[index] = empty_sum(fixed, frame.extra_bits);
-  filter_run(false, source + x, weights, line, (i32)y, weights, (i32)frame.radius_down, fixed, sums);
+  filter_run(false, source + x, weights, line, (i32)y, weights, (i32)frame.radius_down, fixed,
+             empty_sum(fixed, frame.extra_bits), sums);
   const u32 plane = BLUR_PLANE(frame);
   const u32 place = dealt_index(x / frame.channels, plane, frame.channels) + x % frame.channels;
   UNROLL for (u32 index = 0; index < BLUR_RUN; ++index) {
@@ -99,11 +99,8 @@ MATH_FUNCTION void blur_run_across(GLOBAL const float* dealt, GLOBAL const float
   const u32 channel = run % frame.channels;
   const u32 first = run / frame.channels * BLUR_RUN;
   float sums[BLUR_RUN];
-  UNROLL for (u32 index = 0; index < BLUR_RUN; ++index) {
-    sums[index] = empty_sum(fixed, BLUR_FRACTION_BITS + frame.extra_bits);
-  }
   filter_run(true, result_row, dealt + channel, line, (i32)first, weights, (i32)frame.radius_across, fixed,
-             sums);
+             empty_sum(fixed, BLUR_FRACTION_BITS + frame.extra_bits), sums);
   UNROLL for (u32 index = 0; index < BLUR_RUN; ++index) {
     if (first + index >= line.count) continue;
     const u32 bits = blurred_bits(sums[index], sizeof(Sample), fixed, frame.extra_bits);

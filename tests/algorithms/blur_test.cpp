@@ -214,9 +214,8 @@ TEST_SUITE("large") {
     const Image image = random_image({40, 3, 3, {}}, ElementType::u8, 4);
     ImageLayout spread = image;
     spread.stride = (std::size_t{1} << 30) + 16;
-    // OpenCL on a CPU may not offer so large an array.
-    const DeviceDescription& about = test::device().description();
-    if (about.api == Api::opencl && !about.is_gpu) spread.stride /= 2;
+    // OpenCL may limit one array to a quarter of the memory.
+    if (test::device().description().memory / 4 < spread.bytes()) return;
     const DeviceImage source(test::device(), spread);
     for (std::size_t y = 0; y < image.height; ++y)
       source.pixels.write_bytes(y * spread.stride, image.row(y), image.row_bytes());
