@@ -35,6 +35,7 @@ sclpp_library(algorithms
   nuclei/phantom.cpp
   nuclei/plan.cpp
   nuclei/scan.cpp
+  nuclei/segmenter.cpp
   nuclei/stages.cpp
   nuclei/tile.cpp
   table/matching.cpp

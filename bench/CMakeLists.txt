@@ -28,4 +28,4 @@ if(SCLPP_HAS_CUDA)
 endif()
 
 sclpp_program(slide_tool slide_tool.cpp)
-target_link_libraries(slide_tool PRIVATE sclpp::io)
+target_link_libraries(slide_tool PRIVATE sclpp::io imported::openslide)

@@ -1,11 +1,12 @@
 // Makes a large slide to time `sclpp nuclei` on, and decodes one on every core as the yardstick.
-#include <fmt/core.h>
+#include <openslide.h>
 
 #include <cmath>
 #include <string_view>
 
 #include "math/random.h"
 #include "mosaic.hpp"
+#include "sclpp/error.hpp"
 #include "sclpp/io/image_file.hpp"
 #include "sclpp/io/slide_file.hpp"
 #include "sclpp/parallel.hpp"
@@ -34,17 +35,24 @@ void make(const char* path, std::size_t side, std::span<char*> files) {
   io::write_jpeg_slide(path, {side, side, 256, 0.25}, source);
 }
 
-/// Reads whole stored tiles into a buffer that stays in the cache, and keeps nothing.
-void decode(const char* path) {
+/// Reads whole stored tiles into a buffer that stays in the cache, and keeps nothing. sclpp decodes the JPEG
+/// tiles of TIFF and SVS files itself, and leaves other formats to OpenSlide.
+void decode(const char* path, bool by_openslide) {
   const std::shared_ptr<const Slide> slide = io::open_slide(path);
+  const std::unique_ptr<openslide_t, decltype(&openslide_close)> peer(
+      by_openslide ? openslide_open(path) : nullptr, openslide_close);
+  if (by_openslide && !peer) fail("OpenSlide cannot open {}", path);
   const SlideDescription& about = slide->description();
-  const std::size_t columns = (about.width + about.tile_width - 1) / about.tile_width;
-  const std::size_t rows = (about.height + about.tile_height - 1) / about.tile_height;
-  std::vector buffers(thread_count(0), std::vector<std::uint8_t>(about.tile_width * about.tile_height * 3));
-  parallel_for(columns * rows, 0, [&](std::size_t tile, int worker) {
-    slide->read(static_cast<std::int64_t>(tile % columns * about.tile_width),
-                static_cast<std::int64_t>(tile / columns * about.tile_height), about.tile_width,
-                about.tile_height, buffers[worker].data(), about.tile_width * 3);
+  const auto width = static_cast<std::int64_t>(about.tile_width);
+  const auto height = static_cast<std::int64_t>(about.tile_height);
+  const std::size_t columns = (about.width + width - 1) / width;
+  std::vector buffers(thread_count(0), std::vector<std::uint32_t>(width * height));
+  parallel_for(columns * ((about.height + height - 1) / height), 0, [&](std::size_t tile, int worker) {
+    const auto x = static_cast<std::int64_t>(tile % columns) * width;
+    const auto y = static_cast<std::int64_t>(tile / columns) * height;
+    std::uint32_t* buffer = buffers[worker].data();
+    peer ? openslide_read_region(peer.get(), buffer, x, y, 0, width, height)
+         : slide->read(x, y, width, height, reinterpret_cast<std::uint8_t*>(buffer), width * 3);
   });
 }
 
@@ -53,10 +61,12 @@ void decode(const char* path) {
 int main(int count, char** words) try {
   if (count >= 5 && words[1] == std::string_view("make")) {
     make(words[2], std::stoul(words[3]), {words + 4, words + count});
-  } else if (count == 3 && words[1] == std::string_view("decode")) {
-    decode(words[2]);
+  } else if (count == 3 &&
+             (words[1] == std::string_view("decode") || words[1] == std::string_view("openslide"))) {
+    decode(words[2], words[1] == std::string_view("openslide"));
   } else {
-    std::fputs("usage: slide_tool make OUT.tif SIDE PICTURE...\n       slide_tool decode SLIDE\n", stderr);
+    std::fputs("usage: slide_tool make OUT.tif SIDE PICTURE...\n       slide_tool decode|openslide SLIDE\n",
+               stderr);
     return 2;
   }
 } catch (const std::exception& error) {

@@ -67,7 +67,7 @@ std::vector<io::SlideEntry> SlideBatchJob::list_entries() const {
   return entries;
 }
 
-void SlideBatchJob::start_devices(double pixels) {
+void SlideBatchJob::start_device(double pixels) {
   device_ = std::async(std::launch::async, [this, pixels] { return open_device(nuclei_cost(pixels)); });
 }
 
@@ -84,26 +84,21 @@ void SlideBatchJob::process(const io::SlideEntry& entry, const NucleiOptions& op
                entry.slide.string(), assumed_microns_per_pixel);
   }
 
-  const bool is_auto = device_names().empty();
-  const Device cpu = Device::open("cpu", {.threads = threads()});
-  const bool has_settled_for_cpu = is_auto && device_.valid() &&
-                                   device_.wait_for(std::chrono::seconds(0)) == std::future_status::ready &&
-                                   device_.get().description().api == Api::cpu;
-  if (!device_.valid() || has_settled_for_cpu) {
+  // A slide too small for a GPU may be followed by a large one.
+  if (device_names().empty() && (!device_.valid() || device_.get().description().api == Api::cpu)) {
     const Box box = options.region ? options.region->bounds() : whole;
-    start_devices(std::min(box.right - box.left, whole.right) * std::min(box.bottom - box.top, whole.bottom) *
-                  static_cast<double>(slides_left));
+    start_device(std::min(box.right - box.left, whole.right) * std::min(box.bottom - box.top, whole.bottom) *
+                 static_cast<double>(slides_left));
   }
 
   const NucleusMethod method = plan_nuclei(*slide, options, threads());
   summary.describe(about, entry.settings, method);
-  // With auto, the CPU works while a GPU starts.
   analyse({.slide = *slide,
            .method = method,
-           .device = is_auto ? cpu : device_.get(),
+           .device = {device_, threads()},
            .scan = {.region = options.region ? &*options.region : nullptr,
                     .tile = tile_,
-                    .successor = device_,
+
                     .progress = progress_bar(summary.name)},
            .prefix = folder_->prefix(summary.name),
            .database = database_ ? &*database_ : nullptr,
@@ -115,7 +110,7 @@ void SlideBatchJob::process(const io::SlideEntry& entry, const NucleiOptions& op
 
 Report SlideBatchJob::run() {
   const std::vector<io::SlideEntry> entries = list_entries();
-  if (!device_names().empty()) start_devices(0), device_.get();
+  if (!device_names().empty()) start_device(0);
   std::vector<Path> inputs{list_};
   for (const io::SlideEntry& entry : entries)
     inputs.insert(inputs.end(), {entry.slide, entry.settings.region});
@@ -137,6 +132,8 @@ Report SlideBatchJob::run() {
       add_result(report, entry.slide, was_done ? *earlier : *summary, was_done,
                  std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     } catch (const std::exception& error) {
+      // A missing device is no fault of this slide, and ends the batch.
+      if (device_.valid()) device_.get();
       const std::string message = naming(entry.slide, error.what());
       fmt::print(stderr, "sclpp: {}\n", message);
       report.json["slides"].push_back(

@@ -12,7 +12,7 @@ namespace sclpp::cli {
 struct SlideWork {
   const Slide& slide;
   const NucleusMethod& method;
-  const Device& device;
+  StartingDevice device;
   /// With the region, the tile size and the progress bar.
   ScanOptions scan;
   /// The folder and NAME.
@@ -39,7 +39,7 @@ class SlideBatchJob : public Job {
   [[nodiscard]] std::vector<io::SlideEntry> list_entries() const;
   void process(const io::SlideEntry& entry, const NucleiOptions& options, io::SlideSummary& summary,
                std::size_t slides_left);
-  void start_devices(double pixels);
+  void start_device(double pixels);
 
   std::vector<std::string> inputs_;
   Path output_;

@@ -47,6 +47,25 @@ struct Tile {
   std::size_t blocks_missing = 0;
 };
 
+/// Lends buffers of one size. Each comes back when its last user lets go, on whichever thread.
+class Buffers : public std::enable_shared_from_this<Buffers> {
+ public:
+  std::shared_ptr<std::uint8_t[]> take(std::size_t bytes) {
+    const std::lock_guard lock(mutex_);
+    if (spare_.empty()) spare_.push_back(allocate_host<std::uint8_t>(bytes));
+    const auto buffer = spare_.back();
+    spare_.pop_back();
+    return {buffer.get(), [self = shared_from_this(), buffer](std::uint8_t*) {
+              const std::lock_guard returning(self->mutex_);
+              self->spare_.push_back(buffer);
+            }};
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<std::uint8_t[]>> spare_;
+};
+
 class Walk {
  public:
   Walk(const Slide& slide, const WindowGrid& grid, const std::vector<bool>& wanted)
@@ -68,7 +87,7 @@ class Walk {
     Tile& tile = tiles_[index];
     if (tile.dependants.empty()) return {};
     const PixelBox block = grid_.block(index);
-    tile.window = {grid_.window(index), take_buffer()};
+    tile.window = {grid_.window(index), buffers_->take(window_bytes_)};
     slide_.read(static_cast<std::int64_t>(block.left), static_cast<std::int64_t>(block.top), block.width(),
                 block.height(), tile.window.at(block.left, block.top), tile.window.box.width() * 3);
     const auto keep = [&](Strip& strip, std::size_t left, std::size_t top) {
@@ -79,7 +98,7 @@ class Walk {
     };
     keep(tile.right, less_by(block.right, 2 * grid_.margin()), 0);
     keep(tile.bottom, 0, less_by(block.bottom, 2 * grid_.margin()));
-    if (!wanted_[index]) release(index);
+    if (!wanted_[index]) tile.window = {};
 
     const std::lock_guard lock(mutex_);
     std::vector<std::size_t> complete;
@@ -90,7 +109,7 @@ class Walk {
   }
 
   Image assemble(std::size_t index) {
-    const Patch& window = tiles_[index].window;
+    const Patch window = std::move(tiles_[index].window);
     for (const std::size_t source : grid_.sources(index)) {
       if (source == index) continue;
       Strip& strip = strip_for(index, source);
@@ -101,22 +120,9 @@ class Walk {
     return {ImageLayout::packed(window.box.width(), window.box.height(), 3), window.rgb};
   }
 
-  void release(std::size_t index) {
-    const std::lock_guard lock(mutex_);
-    spare_.push_back(std::move(tiles_[index].window.rgb));
-  }
-
  private:
   Strip& strip_for(std::size_t tile, std::size_t source) {
     return source / grid_.columns() == tile / grid_.columns() ? tiles_[source].right : tiles_[source].bottom;
-  }
-
-  std::shared_ptr<std::uint8_t[]> take_buffer() {
-    const std::lock_guard lock(mutex_);
-    if (spare_.empty()) return allocate_host<std::uint8_t>(window_bytes_);
-    auto buffer = std::move(spare_.back());
-    spare_.pop_back();
-    return buffer;
   }
 
   const Slide& slide_;
@@ -125,7 +131,7 @@ class Walk {
   std::vector<Tile> tiles_;
   std::size_t window_bytes_ = 0;
   std::mutex mutex_;
-  std::vector<std::shared_ptr<std::uint8_t[]>> spare_;
+  std::shared_ptr<Buffers> buffers_ = std::make_shared<Buffers>();
 };
 
 }  // namespace
@@ -167,10 +173,7 @@ void visit_windows(const Slide& slide, const WindowGrid& grid, const std::vector
   parallel_for(grid.size(), threads, [&](std::size_t tile, int) {
     try {
       if (visitor.admit) visitor.admit(tile);
-      for (const std::size_t complete : walk.decode(tile)) {
-        visitor.visit(complete, walk.assemble(complete));
-        walk.release(complete);
-      }
+      for (const std::size_t complete : walk.decode(tile)) visitor.visit(complete, walk.assemble(complete));
     } catch (...) {
       if (visitor.abandon) visitor.abandon();
       throw;

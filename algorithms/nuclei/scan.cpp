@@ -4,24 +4,21 @@
 #include <condition_variable>
 #include <limits>
 #include <numeric>
-#include <semaphore>
 
-#include "nuclei/tile.hpp"
+#include "nuclei/segmenter.hpp"
+#include "sclpp/parallel.hpp"
 #include "sclpp/passes/nuclei.hpp"
 
 namespace sclpp {
 namespace {
-
-/// Enough to overlap one tile's transfers with another's kernels.
-constexpr std::size_t tiles_on_device = 3;
 
 std::size_t round_up(std::size_t value, std::size_t step) {
   return (value + step - 1) / step * step;
 }
 
 /// Windows start on whole cells, so that every tiling sees the same ones.
-WindowGrid choose_grid(const Device& device, const SlideDescription& slide, const NucleusMethod& method,
-                       std::size_t tile) {
+WindowGrid choose_grid(const StartingDevice& device, const SlideDescription& slide,
+                       const NucleusMethod& method, std::size_t tile) {
   constexpr std::size_t longest = std::numeric_limits<std::int32_t>::max();
   if (std::max(slide.width, slide.height) > longest) fail("a slide's side is at most {} pixels", longest);
   const std::size_t margin = round_up(method.sizes.reach(), CELL);
@@ -30,13 +27,15 @@ WindowGrid choose_grid(const Device& device, const SlideDescription& slide, cons
     return {slide, side, side, margin};
   }
 
-  // Large tiles waste least on margins, but each thread needs a few. An image in memory may be a single one.
+  // Large tiles waste least on margins, but each thread needs a few, and many threads much memory. An image
+  // in memory may be a single tile.
   constexpr std::size_t largest = 2048;
   const bool is_one = slide.tile_width == 1 && std::max(slide.width, slide.height) <= largest;
-  std::size_t side = is_one || slide.width * slide.height >= largest * largest * 2 * device.threads()
-                         ? largest
-                         : largest / 2;
-  const std::size_t room = passes::most_pixels_at_once(device) / tiles_on_device;
+  const bool has_many = slide.width * slide.height >= largest * largest * 2 * device.threads;
+  std::size_t side = is_one || (has_many && device.threads <= 16) ? largest : largest / 2;
+  const Device* open = device.if_open();
+  const std::size_t room =
+      open != nullptr ? passes::most_pixels_at_once(*open) / Segmenter::windows_on_device : SIZE_MAX;
   while (side > 64 && (side + 2 * margin) * (side + 2 * margin) > room) side /= 2;
   const auto fit = [side](std::size_t stored) {
     const std::size_t step = std::lcm(stored, std::size_t{CELL});
@@ -50,7 +49,7 @@ class RowQueue {
  public:
   RowQueue(const WindowGrid& grid, const std::vector<bool>& wanted, int threads)
       : columns_(grid.columns()),
-        lead_(columns_ + 2 * static_cast<std::size_t>(threads)),
+        lead_(columns_ + 8 * static_cast<std::size_t>(threads)),
         rows_(grid.rows()) {
     for (std::size_t tile = 0; tile < wanted.size(); ++tile)
       rows_[tile / columns_].missing += wanted[tile] ? 1 : 0;
@@ -101,31 +100,6 @@ class RowQueue {
   bool stopped_ = false;
 };
 
-/// Runs windows on whichever device is in charge. Safe to call from several threads.
-class Segmenter {
- public:
-  Segmenter(const Device& device, const NucleusMethod& method, const ScanOptions& options)
-      : device_(device), method_(method), options_(options) {}
-
-  WindowSums operator()(const Image& window) {
-    if (is_blank(window, method_)) return {};
-    const std::shared_future<Device> successor = options_.successor;
-    const bool has_started =
-        successor.valid() && successor.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-    const Device& device = has_started ? successor.get() : device_;
-    if (device.description().api == Api::cpu) return segment_window(device, window, method_, options_.pixels);
-    places_.acquire();
-    const std::shared_ptr<void> leave(nullptr, [this](void*) { places_.release(); });
-    return segment_window(device, window, method_, options_.pixels);
-  }
-
- private:
-  const Device& device_;
-  const NucleusMethod& method_;
-  const ScanOptions& options_;
-  std::counting_semaphore<> places_{tiles_on_device};
-};
-
 /// Numbers the nuclei that no later row of tiles can come before, and hands them on.
 void hand_on(RowQueue& queue, const WindowGrid& grid, const NucleusMethod& method,
              const std::function<void(const NucleusBand&)>& take, const Progress& progress) {
@@ -153,7 +127,20 @@ void hand_on(RowQueue& queue, const WindowGrid& grid, const NucleusMethod& metho
 
 }  // namespace
 
-void scan_nuclei(const Device& device, const Slide& slide, const NucleusMethod& method,
+StartingDevice::StartingDevice(const Device& open) : threads(open.threads()) {
+  std::promise<Device> promise;
+  promise.set_value(open);
+  device = promise.get_future();
+}
+
+StartingDevice::StartingDevice(std::shared_future<Device> opening, int host_threads)
+    : device(std::move(opening)), threads(thread_count(host_threads)) {}
+
+const Device* StartingDevice::if_open() const {
+  return device.wait_for(std::chrono::seconds(0)) != std::future_status::timeout ? &device.get() : nullptr;
+}
+
+void scan_nuclei(const StartingDevice& device, const Slide& slide, const NucleusMethod& method,
                  const std::function<void(const NucleusBand&)>& take, const ScanOptions& options) {
   const WindowGrid grid = choose_grid(device, slide.description(), method, options.tile);
   std::vector<bool> wanted(grid.size());
@@ -162,25 +149,24 @@ void scan_nuclei(const Device& device, const Slide& slide, const NucleusMethod& 
                    (options.region == nullptr || options.region->may_meet(span_of_tile(grid, tile, method)));
   }
 
-  RowQueue queue(grid, wanted, device.threads());
-  Segmenter segment(device, method, options);
+  RowQueue queue(grid, wanted, device.threads);
+  const auto stop = [&] { queue.stop(); };
+  const auto collect = [&](std::size_t tile, const WindowSums& found) {
+    queue.put(tile, nuclei_of_tile(found, grid, tile, method, options.region));
+  };
   std::atomic<bool> caller_failed = false;
-  const WindowVisitor visitor{
-      .admit =
-          [&](std::size_t tile) {
-            queue.admit(tile);
-            if (caller_failed) throw Cancelled();
-          },
-      .visit =
-          [&](std::size_t tile, const Image& window) {
-            queue.put(tile, nuclei_of_tile(segment(window), grid, tile, method, options.region));
-          },
-      .abandon = [&] { queue.stop(); }};
   const auto work = [&] {
     try {
-      visit_windows(slide, grid, wanted, device.threads(), visitor);
+      Segmenter segmenter(device, method, options.pixels, collect, stop);
+      const auto admit = [&](std::size_t tile) {
+        queue.admit(tile);
+        if (caller_failed) throw Cancelled();
+      };
+      const auto visit = [&](std::size_t tile, const Image& window) { segmenter.submit(tile, window); };
+      visit_windows(slide, grid, wanted, device.threads, {admit, visit, stop});
+      segmenter.finish();
     } catch (...) {
-      queue.stop();
+      stop();
       throw;
     }
   };
@@ -211,7 +197,7 @@ std::vector<Nucleus> find_nuclei(const Device& device, const Slide& slide, const
 }
 
 JobCost nuclei_cost(double pixels) {
-  return {.cpu_core_seconds = pixels * 10e-9, .gpu_seconds = pixels * 0.2e-9};
+  return {.cpu_core_seconds = pixels * 12e-9, .gpu_seconds = pixels * 0.2e-9};
 }
 
 }  // namespace sclpp

@@ -49,11 +49,6 @@ bool is_blank(const Image& rgb, const NucleusMethod& method) {
   return true;
 }
 
-WindowSums segment_window(const Device& device, const Image& rgb, const NucleusMethod& method, bool pixels) {
-  const Segmentation found = segment_nuclei(upload(device, rgb), method);
-  return {found.sums.read(), pixels && found.sums.size() > 0 ? download(found.labels) : Image()};
-}
-
 Box span_of_tile(const WindowGrid& grid, std::size_t tile, const NucleusMethod& method) {
   const PixelBox core = grid.core(tile);
   const PixelBox window = grid.window(tile);

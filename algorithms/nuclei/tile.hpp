@@ -15,8 +15,6 @@ struct WindowSums {
   Image labels;
 };
 
-WindowSums segment_window(const Device& device, const Image& rgb, const NucleusMethod& method, bool pixels);
-
 /// The nuclei whose peaks lie in the tile's core, and whose centres lie in the region if there is one.
 std::vector<Nucleus> nuclei_of_tile(const WindowSums& found, const WindowGrid& grid, std::size_t tile,
                                     const NucleusMethod& method, const Region* region);

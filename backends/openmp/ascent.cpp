@@ -2,6 +2,7 @@
 #include "openmp/ascent.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <vector>
 
 #include "sclpp/parallel.hpp"
@@ -9,6 +10,30 @@
 #ifndef SCLPP_OPENMP_ASCENT_ONCE
 #define SCLPP_OPENMP_ASCENT_ONCE
 #include "nuclei.cl"
+
+namespace sclpp::openmp {
+
+struct Ways {
+  const u16* steps;
+  const u32* centres;
+  const u32* rows;
+  const u32* words;
+  Plane plane;
+  u32 reach;
+
+  /// The label at the end of a pixel's way, and the way's length, or some length beyond reach.
+  [[gnu::noinline, nodiscard]] std::pair<u32, u32> walk(u32 pixel) const {
+    u32 length = 0;
+    for (u16 step = steps[pixel]; step != STAY && length <= reach; step = steps[pixel]) {
+      pixel += math::step_y(step) * plane.width + math::step_x(step);
+      length += math::step_length(math::step_x(step), math::step_y(step));
+    }
+    const u32 x = pixel % plane.width;
+    return {math::rank_of(centres, rows, words, plane, x / 32, pixel / plane.width, x % 32), length};
+  }
+};
+
+}  // namespace sclpp::openmp
 #endif
 
 #undef HWY_TARGET_INCLUDE
@@ -71,61 +96,55 @@ void find_in_band(const u16* relief, u16* steps, u32* centres, Plane plane, u32 
   }
 }
 
-/// A pixel takes over the result of the first pixel on its way that has one. A sweep down settles the ways
-/// that lead up, and a sweep up walks the others.
-void follow_in_band(const u16* steps, const u32* centres, const u32* rows, const u32* words, u32* labels,
-                    Plane plane, u32 reach, u32 begin, u32 end, std::vector<u8>& lengths) {
-  const u32 first = begin * plane.width;
-  const u32 size = (end - begin) * plane.width;
-  const auto width = static_cast<i32>(plane.width);
-  // One more than the length of a settled pixel's way, if that is within reach.
-  lengths.assign(size, 0);
-  u8* const settled = lengths.data();
+/// A pixel takes over the result of the next one on its way. Sweeps go down and up in turn over the pixels
+/// that have none yet, and hardly branch; a few settle nearly all.
+void follow_in_band(const Ways& ways, u32* labels, u32 begin, u32 end, std::vector<u8>& lengths,
+                    std::vector<u32>& pixels) {
+  const u32 width = ways.plane.width;
+  const u32 reach = ways.reach;
+  const u32 first = begin * width;
+  const u32 size = (end - begin) * width;
+  const u16* const steps = ways.steps + first;
   u32* const band = labels + first;
-  const auto settle = [&](u32 pixel, u32 label, u32 length) {
-    band[pixel] = length <= reach ? label : 0;
-    settled[pixel] = static_cast<u8>(std::min(length, reach) + 1);
-  };
+  std::fill_n(band, size, 0);
+  lengths.assign(size, 0);
+  // 0 until a pixel is settled, and then one more than the length of its way.
+  u8* const settled = lengths.data();
 
-  std::vector<u32> unsettled;
-  std::vector<u32> bits(plane.words);
-  std::vector<u32> later(plane.width + 1);
-  RowPicker picker(plane);
-  for (u32 y = begin; y < end; ++y) {
-    const u32 start = (y - begin) * plane.width;
-    std::fill_n(band + start, plane.width, 0);
-    picker.pick(steps + first + start, u16{0}, false, bits.data());
-    u32* next = later.data();
-    for_each_bit(bits.data(), plane.words, [&](u32 x) HWY_ATTR {
-      const u32 pixel = start + x;
-      const u16 step = steps[first + pixel];
-      const u32 target = std::min(pixel, pixel + math::step_y(step) * width + math::step_x(step));
-      const u32 known = settled[target];
-      const u32 length = known - 1 + math::step_length(math::step_x(step), math::step_y(step));
-      settle(pixel, band[target], length);
-      settled[pixel] = known != 0 ? settled[pixel] : 0;
-      *next = pixel;
-      next += known == 0 ? 1 : 0;
-    });
-    unsettled.insert(unsettled.end(), later.data(), next);
+  pixels.resize(size);
+  u32* const open = pixels.data();
+  u32 count = 0;
+  std::vector<u32> bits(ways.plane.words);
+  RowPicker picker(ways.plane);
+  for (u32 start = 0; start < size; start += width) {
+    picker.pick(steps + start, u16{0}, false, bits.data());
+    for_each_bit(bits.data(), ways.plane.words, [&](u32 x) { open[count++] = start + x; });
   }
 
-  for (auto pixel = unsettled.rbegin(); pixel != unsettled.rend(); ++pixel) {
-    for (u32 place = first + *pixel, length = 0;;) {
-      const u16 step = steps[place];
-      if (step == STAY || length > reach) {
-        const u32 x = place % plane.width;
-        settle(*pixel, math::rank_of(centres, rows, words, plane, x / 32, place / plane.width, x % 32),
-               length);
-        break;
+  constexpr u32 last_sweep = 8;
+  for (u32 sweep = 0; count > 0; ++sweep) {
+    u32 left = 0;
+    for (u32 index = 0; index < count; ++index) {
+      const u32 pixel = open[index];
+      const u16 step = steps[pixel];
+      const u32 next = pixel + math::step_y(step) * width + math::step_x(step);
+      u32 label = 0;
+      u32 length = 0;
+      u32 known = ~0U;
+      if (next >= size || next == pixel || sweep == last_sweep) [[unlikely]] {
+        std::tie(label, length) = ways.walk(first + pixel);
+      } else {
+        known = 0 - u32{settled[next] != 0};
+        label = band[next];
+        length = settled[next] - 1 + math::step_length(math::step_x(step), math::step_y(step));
       }
-      place += math::step_y(step) * width + math::step_x(step);
-      length += math::step_length(math::step_x(step), math::step_y(step));
-      if (place - first < size && settled[place - first] != 0) {
-        settle(*pixel, band[place - first], length + settled[place - first] - 1);
-        break;
-      }
+      band[pixel] = label & (0 - u32{length <= reach});
+      settled[pixel] = static_cast<u8>((std::min(length, reach) + 1) & known);
+      open[left] = pixel;
+      left += known + 1;
     }
+    count = left;
+    std::reverse(open, open + count);
   }
 }
 
@@ -177,10 +196,11 @@ void find_steps(int threads, const u16* relief, u16* steps, u32* centres, Plane 
 
 void follow_steps(int threads, const u16* steps, const u32* centres, const u32* rows, const u32* words,
                   u32* labels, Plane plane, u32 reach) {
+  const Ways ways{steps, centres, rows, words, plane, reach};
   std::vector<std::vector<u8>> lengths(threads);
+  std::vector<std::vector<u32>> pixels(threads);
   parallel_blocks(plane.height, 64, threads, [&](u32 begin, u32 end, int worker) {
-    HWY_DYNAMIC_DISPATCH(follow_in_band)
-    (steps, centres, rows, words, labels, plane, reach, begin, end, lengths[worker]);
+    HWY_DYNAMIC_DISPATCH(follow_in_band)(ways, labels, begin, end, lengths[worker], pixels[worker]);
   });
 }
 

@@ -73,13 +73,23 @@ struct ScanOptions {
   bool pixels = true;
   /// The side of a tile without its overlap, rounded up to a multiple of 4. With 0 the library chooses.
   std::size_t tile = 0;
-  /// A device that is still starting. Once it is ready, it takes over.
-  std::shared_future<Device> successor{};
   Progress progress{};
 };
 
+/// A device, or one that another thread is still opening: a slide is decoded meanwhile.
+struct StartingDevice {
+  std::shared_future<Device> device;
+  int threads = 0;
+
+  StartingDevice(const Device& open);
+  StartingDevice(std::shared_future<Device> opening, int host_threads);
+
+  /// Null until it is open. Throws if it could not be opened.
+  [[nodiscard]] const Device* if_open() const;
+};
+
 /// Streams a slide through the device, in a few tiles of memory a thread, and calls `take` on this thread.
-void scan_nuclei(const Device& device, const Slide& slide, const NucleusMethod& method,
+void scan_nuclei(const StartingDevice& device, const Slide& slide, const NucleusMethod& method,
                  const std::function<void(const NucleusBand&)>& take, const ScanOptions& options = {});
 
 /// Plans and scans, and returns all of the nuclei with their pixels.

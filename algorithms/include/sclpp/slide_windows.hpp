@@ -51,7 +51,7 @@ struct WindowVisitor {
   /// Called for each tile as a thread takes it up, in order but for races. It may wait, to hold the walk
   /// back.
   std::function<void(std::size_t tile)> admit{};
-  /// Gets each wanted window as packed 8-bit RGB, which lasts until it returns.
+  /// Gets each wanted window as packed 8-bit RGB, whose memory is reused once no copy of the image is left.
   std::function<void(std::size_t tile, const Image& window)> visit;
   /// Called when any thread throws, so that `admit` can stop waiting.
   std::function<void()> abandon{};

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <semaphore>
+#include <thread>
+
+#include "nuclei/tile.hpp"
+
+namespace sclpp {
+
+/// Takes windows through a device. The CPU works on the thread that submits one. Any other device has a short
+/// queue and threads that feed it, so that decoding goes on while it starts, copies and computes.
+class Segmenter {
+ public:
+  /// Enough to overlap one window's transfers with another's kernels.
+  static constexpr std::size_t windows_on_device = 3;
+
+  using Collect = std::function<void(std::size_t tile, const WindowSums&)>;
+
+  /// Both callbacks come from several threads. `on_failure` tells of an error that the next call will throw.
+  Segmenter(const StartingDevice& device, const NucleusMethod& method, bool pixels, Collect collect,
+            std::function<void()> on_failure);
+  ~Segmenter();
+  Segmenter(const Segmenter&) = delete;
+  Segmenter& operator=(const Segmenter&) = delete;
+
+  /// Safe to call from several threads. It waits while the queue is full.
+  void submit(std::size_t tile, const Image& window);
+  /// Waits until every window is collected.
+  void finish();
+
+ private:
+  [[nodiscard]] WindowSums segment(const Image& window) const;
+  void feed();
+  void close();
+
+  const StartingDevice& device_;
+  const NucleusMethod& method_;
+  bool pixels_;
+  Collect collect_;
+  std::function<void()> on_failure_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<std::pair<std::size_t, Image>> queue_;
+  bool closed_ = false;
+  std::exception_ptr failure_;
+  std::counting_semaphore<> places_{windows_on_device};
+  std::vector<std::jthread> feeders_;
+};
+
+}  // namespace sclpp
