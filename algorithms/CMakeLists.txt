@@ -38,6 +38,14 @@ sclpp_library(algorithms
   nuclei/segmenter.cpp
   nuclei/stages.cpp
   nuclei/tile.cpp
+  svm/model.cpp
+  svm/newton_system.cpp
+  svm/rows.cpp
+  svm/scorer.cpp
+  svm/sigmoid.cpp
+  svm/solver.cpp
+  svm/standardise.cpp
+  svm/train.cpp
   table/matching.cpp
   table/table.cpp
   table/table_model.cpp

@@ -18,6 +18,7 @@ sclpp_library(backends
   gpu/ecoc_volume.cpp
   gpu/forest_growth.cpp
   gpu/forest_votes.cpp
+  gpu/svm.cpp
   opencl/backend.cpp
   openmp/ascent.cpp
   openmp/backend.cpp
@@ -31,6 +32,7 @@ sclpp_library(backends
   openmp/sorting_network.cpp
   openmp/split_search.cpp
   openmp/stain.cpp
+  openmp/svm.cpp
   openmp/voxel_span.cpp
   passes/blur.cpp
   passes/components.cpp
@@ -41,6 +43,7 @@ sclpp_library(backends
   passes/nuclei.cpp
   passes/ray_cast.cpp
   passes/scores.cpp
+  passes/svm.cpp
   kernel_sources.cpp)
 target_include_directories(sclpp_backends PUBLIC $<BUILD_INTERFACE:${kernel_root}> PRIVATE .)
 target_link_libraries(sclpp_backends PUBLIC sclpp::core OpenMP::OpenMP_CXX PRIVATE hwy::hwy hwy::hwy_contrib)
@@ -58,7 +61,8 @@ if(SCLPP_HAS_CUDA)
     cuda/nuclei.cu
     cuda/forest.cu
     cuda/ray_cast.cu
-    cuda/scores.cu)
+    cuda/scores.cu
+    cuda/svm.cu)
   # CMake 3.25 does not know nvcc's flag for C++20.
   set_target_properties(sclpp_backends PROPERTIES CUDA_STANDARD 17)
   target_compile_options(sclpp_backends PRIVATE

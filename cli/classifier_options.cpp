@@ -20,6 +20,9 @@ void add_classifier_options(Command& command, ClassifierOptions& options) {
       .within(1e-9, 1);
   command.flag("!--without-replacement", forest.replace, "forest: draw a row at most once for a tree");
   command.flag("--exact", forest.exact, "forest: search all distinct values, not 256 bins");
+
+  command.option("--cost", options.svm.cost, "svm: C, the price of a sample inside the margin")
+      .within(svm::least_cost, svm::most_cost);
 }
 
 void add_decoding_option(Command& command, ecoc::Decoding& decoding) {

@@ -8,6 +8,8 @@ Classifier train_classifier(const Device& device, const TrainingSet& set, const 
                             const Progress& progress) {
   if (options.method == Method::forest)
     return forest::train(device, set, options.forest, options.seed, progress);
+  if (options.method == Method::svm)
+    return svm::train(set, options.svm, options.seed, device.threads(), progress);
   return ecoc::train(set, options.ecoc, device.threads(), progress);
 }
 
@@ -40,6 +42,12 @@ JobCost training_cost(std::size_t rows, std::size_t features, const ClassifierOp
 }
 
 JobCost prediction_cost(std::size_t rows, const Classifier& classifier) {
+  if (const auto* machine = std::get_if<svm::Model>(&classifier)) {
+    const auto values = static_cast<double>(rows * machine->features);
+    const double products = static_cast<double>(rows * machine->pairs.size()) *
+                            static_cast<double>(machine->features + 2 * machine->classes + 30);
+    return {values * 2e-10 + products * 2e-11, values * sizeof(float) / 10e9 + products * 3e-13};
+  }
   const auto* model = std::get_if<forest::Model>(&classifier);
   if (model == nullptr) return {};
   const auto trees = static_cast<double>(model->trees());

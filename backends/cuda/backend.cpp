@@ -14,8 +14,9 @@ constexpr int oldest_capability = 75;
 
 KernelTable all_kernels() {
   KernelTable all;
-  for (const auto table : {blur_kernels, components_kernels, masks_kernels, nuclei_kernels,
-                           ecoc_volume_kernels, forest_kernels, ray_cast_kernels, scores_kernels}) {
+  for (const auto table :
+       {blur_kernels, components_kernels, masks_kernels, nuclei_kernels, ecoc_volume_kernels, forest_kernels,
+        ray_cast_kernels, scores_kernels, svm_kernels}) {
     std::ranges::copy(table(), std::back_inserter(all));
   }
   return all;

@@ -31,5 +31,6 @@ KernelTable nuclei_kernels();
 KernelTable forest_kernels();
 KernelTable ray_cast_kernels();
 KernelTable scores_kernels();
+KernelTable svm_kernels();
 
 }  // namespace sclpp::cuda

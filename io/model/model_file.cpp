@@ -52,6 +52,24 @@ forest::Model read_forest(const json& entry, const ContainerReader& reader) {
   return model;
 }
 
+json describe(const svm::Model& model, ContainerWriter& writer) {
+  static_assert(sizeof(svm::Pair) == 24);
+  return {{"means", writer.add(model.means)},     {"deviations", writer.add(model.deviations)},
+          {"weights", writer.add(model.weights)}, {"pairs", writer.add(model.pairs)},
+          {"vote_order", model.vote_order},       {"unconverged", model.unconverged}};
+}
+
+svm::Model read_svm(const json& entry, const ContainerReader& reader) {
+  return {entry.at("classes"),
+          entry.at("features"),
+          reader.array<double>(entry.at("means")),
+          reader.array<double>(entry.at("deviations")),
+          reader.array<float>(entry.at("weights")),
+          reader.array<svm::Pair>(entry.at("pairs")),
+          entry.at("vote_order").get<std::vector<std::uint8_t>>(),
+          entry.at("unconverged")};
+}
+
 }  // namespace
 
 json describe(const std::vector<ClassInfo>& classes) {
@@ -86,7 +104,9 @@ json describe(const Classifier& classifier, ContainerWriter& writer) {
 }
 
 Classifier read_classifier(const json& entry, const ContainerReader& reader) {
-  if (named<Method>(method_names, entry.at("method")) == Method::forest) return read_forest(entry, reader);
+  const auto method = named<Method>(method_names, entry.at("method"));
+  if (method == Method::forest) return read_forest(entry, reader);
+  if (method == Method::svm) return read_svm(entry, reader);
   return read_ecoc(entry, reader);
 }
 

@@ -15,7 +15,10 @@
 #define GENERIC2(First, Second)
 #define GENERIC_WITH_FLAG(Type, FLAG)
 #define WITH_FLAG(FLAG)
+#define GENERIC_IN_NUMBERS(FIRST, SECOND)
 #define UNROLL _Pragma("unroll")
+// Unrolls a loop on a GPU if its count is a constant there.
+#define UNROLL_KNOWN _Pragma("unroll")
 
 typedef uchar u8;
 typedef char i8;
@@ -39,6 +42,9 @@ typedef uint4 u32x4;
 #define sqrtf sqrt
 #define at_least(value, low) fmax(value, low)
 #define at_most(value, high) fmin(value, high)
+// These two round differently from device to device.
+#define multiply_add(a, b, c) mad(a, b, c)
+#define quick_reciprocal(value) (1.0F / (value))
 
 #else
 
@@ -53,6 +59,7 @@ typedef uint4 u32x4;
 #define GENERIC2(First, Second) template <class First, class Second>
 #define GENERIC_WITH_FLAG(Type, FLAG) template <class Type, bool FLAG>
 #define WITH_FLAG(FLAG) template <bool FLAG>
+#define GENERIC_IN_NUMBERS(FIRST, SECOND) template <u32 FIRST, u32 SECOND>
 // NOLINTEND(bugprone-macro-parentheses)
 
 MATH_BEGIN
@@ -71,6 +78,7 @@ using f32 = float;
 
 #define MATH_FUNCTION __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
+#define UNROLL_KNOWN _Pragma("unroll")
 
 struct alignas(16) u32x4 {
   u32 s0, s1, s2, s3;
@@ -87,11 +95,16 @@ MATH_FUNCTION u32x4 operator+(u32x4 a, u32x4 b) {
 #define add_to_counter atomicAdd
 #define at_least(value, low) fmaxf(value, low)
 #define at_most(value, high) fminf(value, high)
+#define multiply_add(a, b, c) fmaf(a, b, c)
+#define quick_reciprocal(value) __fdividef(1.0F, value)
 
 #else
 
 #define MATH_FUNCTION [[gnu::always_inline]] inline
 #define UNROLL _Pragma("GCC unroll 8")
+#define UNROLL_KNOWN
+#define multiply_add(a, b, c) ((a) * (b) + (c))
+#define quick_reciprocal(value) (1.0F / (value))
 
 using u32x4 = u32 __attribute__((vector_size(16)));
 

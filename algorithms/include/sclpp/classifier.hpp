@@ -10,19 +10,21 @@
 #include "sclpp/array.hpp"
 #include "sclpp/ecoc.hpp"
 #include "sclpp/forest.hpp"
+#include "sclpp/svm.hpp"
 
 namespace sclpp {
 
-enum class Method : std::uint8_t { ecoc, forest };
-inline constexpr std::array<std::string_view, 2> method_names{"ecoc", "forest"};
+enum class Method : std::uint8_t { ecoc, forest, svm };
+inline constexpr std::array<std::string_view, 3> method_names{"ecoc", "forest", "svm"};
 
 /// A trained model of any method, in the order of Method.
-using Classifier = std::variant<ecoc::Model, forest::Model>;
+using Classifier = std::variant<ecoc::Model, forest::Model, svm::Model>;
 
 struct ClassifierOptions {
   Method method = Method::ecoc;
   ecoc::Options ecoc{};
   forest::Options forest{};
+  svm::Options svm{};
   std::uint64_t seed = 0;
 };
 
@@ -40,15 +42,15 @@ void validate(const Classifier& classifier, std::size_t classes, std::size_t fea
 struct Prediction {
   /// For each row, the class with the highest score. Ties go to the lower class.
   std::vector<std::uint8_t> classes;
-  /// If asked for, a row for each row that adds up to 1: a forest's shares of the vote, or ECOC's scores,
-  /// which rank the classes but are not calibrated.
+  /// If asked for, a row for each row that adds up to 1: an SVM's probabilities, a forest's shares of the
+  /// vote, or ECOC's scores, which rank the classes but are not calibrated.
   std::vector<float> probabilities;
 };
 
 /// A method's part of Predictor::scores().
 using Scorer = std::function<Array<std::uint32_t>(const Array<float>& values, std::uint32_t rows)>;
 
-/// Holds a classifier on a device. Its results are the same on every device.
+/// Holds a classifier on a device. Its results are the same on every device; an SVM's to within rounding.
 class Predictor {
  public:
   Predictor(const Device& device, const Classifier& classifier,

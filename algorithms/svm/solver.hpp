@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "sclpp/svm.hpp"
+#include "svm/rows.hpp"
+
+namespace sclpp::svm {
+
+/// The samples of two classes, in an order of which every beginning is a fair sample.
+struct Problem {
+  std::size_t features = 0;
+  std::size_t length = 0;
+  std::vector<const float*> rows;
+  /// +1 or -1.
+  std::vector<double> signs;
+};
+
+struct Solution {
+  /// As long as a row, with the bias after the features.
+  std::vector<double> weights;
+  /// The dual variable of each row, from 0 to C.
+  std::vector<double> multipliers;
+  bool converged = false;
+};
+
+/// Both classes must be there. `start` is empty, or near the solution.
+Solution solve(const Problem& problem, const Options& options, Solution start = {});
+
+}  // namespace sclpp::svm

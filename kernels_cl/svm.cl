@@ -1,0 +1,103 @@
+// A linear SVM's probabilities in one pass: decisions, sigmoids and coupling. An item takes a row. Its group
+// brings the rows in through local memory, `chunk` features at a time, so that reads are contiguous.
+// CLASSES > 0: the model is padded to that many classes, and all of a row's pairs stay in registers.
+// CLASSES = 0: any model, BLOCK pairs at a time; they wait in `workspace`, which has a column for each item.
+#include "kernel.h"
+
+#ifdef __OPENCL_VERSION__
+typedef float Real;
+#if CLASSES == 0
+#define SVM_SPACE GLOBAL
+#endif
+#endif
+#include "math/svm.h"
+
+/// Standardises `width` features of `lines` rows into `tile`, whose lines are `chunk + 1` apart.
+MATH_FUNCTION void load_chunk(GLOBAL const float* RESTRICT values, GLOBAL const SvmFeature* RESTRICT features,
+                              u32 pitch, u32 lines, u32 width, u32 chunk, LOCAL float* tile) {
+  const u32 step = larger(GROUP_SIZE >> lowest_bit(chunk), 1);
+  for (u32 column = ITEM_IN_GROUP & (chunk - 1); column < width; column += GROUP_SIZE) {
+    const SvmFeature feature = features[column];
+    for (u32 line = ITEM_IN_GROUP >> lowest_bit(chunk); line < lines; line += 8 * step) {
+      float loaded[8];
+      UNROLL
+      for (u32 turn = 0; turn < 8; ++turn)
+        loaded[turn] = values[(u64)smaller(line + turn * step, lines - 1) * pitch + column];
+      UNROLL
+      for (u32 turn = 0; turn < 8; ++turn)
+        tile[(line + turn * step) * (chunk + 1) + column] = svm_standard(loaded[turn], feature);
+    }
+  }
+}
+
+GENERIC_IN_NUMBERS(CLASSES, BLOCK)
+KERNEL svm_scores(GLOBAL const float* RESTRICT values, GLOBAL const SvmFeature* RESTRICT features,
+                  GLOBAL const u32x4* RESTRICT weights, GLOBAL const float* RESTRICT biases,
+                  GLOBAL const float* RESTRICT head_starts, GLOBAL float* RESTRICT workspace,
+                  GLOBAL u32* RESTRICT scores, SvmLayout layout, u32 rows, u32 chunk SCRATCH_PARAMETER) {
+  DECLARE_SCRATCH;
+  LOCAL u32x4* chunk_weights = (LOCAL u32x4*)scratch;
+  LOCAL float* tile = (LOCAL float*)scratch + chunk * BLOCK;
+  const u32 items = GROUPS_X * GROUP_SIZE;
+  const u32 classes = CLASSES > 0 ? CLASSES : layout.classes;
+  const u32 blocks = CLASSES > 0 ? 1 : layout.blocks;
+  const u32 stride = CLASSES > 0 ? 1 : items;
+  float sums[BLOCK];
+  float own[2 * CLASSES + 1];
+#if defined(__OPENCL_VERSION__) && CLASSES == 0
+  GLOBAL float* pairs = workspace + ITEM_X;
+  GLOBAL float* shares = pairs + blocks * BLOCK * stride;
+#elif defined(__OPENCL_VERSION__)
+  float* pairs = sums;
+  float* shares = own;
+#else
+  float* pairs = CLASSES > 0 ? sums : workspace + ITEM_X;
+  float* shares = CLASSES > 0 ? own : pairs + blocks * BLOCK * stride;
+#endif
+
+  for (u32 first_row = GROUP_X * GROUP_SIZE; first_row < rows; first_row += items) {
+    const u32 lines = smaller(GROUP_SIZE, rows - first_row);
+    for (u32 block = 0; block < blocks; ++block) {
+      UNROLL
+      for (u32 pair = 0; pair < BLOCK; ++pair) sums[pair] = biases[block * BLOCK + pair];
+      for (u32 first = 0; first < layout.features; first += chunk) {
+        const u32 width = smaller(chunk, layout.features - first);
+        BARRIER();
+        for (u32 at = ITEM_IN_GROUP; at < width * (BLOCK / 4); at += GROUP_SIZE)
+          chunk_weights[at] = weights[(block * layout.features + first) * (BLOCK / 4) + at];
+        if (block == 0 || layout.features > chunk) {
+          load_chunk(values + (u64)first_row * layout.features + first, features + first, layout.features,
+                     lines, width, chunk, tile);
+        }
+        BARRIER();
+        LOCAL const float* line = tile + smaller(ITEM_IN_GROUP, lines - 1) * (chunk + 1);
+        for (u32 column = 0; column < width; ++column) {
+          const float value = line[column];
+          UNROLL
+          for (u32 pair = 0; pair < BLOCK; pair += 4) {
+            const u32x4 four = chunk_weights[column * (BLOCK / 4) + pair / 4];
+            sums[pair] = multiply_add(value, float_of(lane_of(four, 0)), sums[pair]);
+            sums[pair + 1] = multiply_add(value, float_of(lane_of(four, 1)), sums[pair + 1]);
+            sums[pair + 2] = multiply_add(value, float_of(lane_of(four, 2)), sums[pair + 2]);
+            sums[pair + 3] = multiply_add(value, float_of(lane_of(four, 3)), sums[pair + 3]);
+          }
+        }
+      }
+      UNROLL
+      for (u32 pair = 0; pair < BLOCK; ++pair)
+        pairs[(block * BLOCK + pair) * stride] = svm_sigmoid(sums[pair]);
+    }
+    if (ITEM_IN_GROUP < lines) {
+      if (layout.vote > 0) {
+        svm_vote(pairs, head_starts, layout.vote, shares, classes, stride);
+      } else {
+        svm_couple(pairs, shares + classes * stride, shares, classes, stride);
+      }
+      GLOBAL u32* row_scores = scores + (u64)(first_row + ITEM_IN_GROUP) * layout.classes;
+      UNROLL_KNOWN
+      for (u32 index = 0; index < classes; ++index) {
+        if (index < layout.classes) row_scores[index] = svm_score(shares[index * stride]);
+      }
+    }
+  }
+}
