@@ -24,6 +24,16 @@ sclpp_library(algorithms
   forest/out_of_bag.cpp
   forest/settings.cpp
   forest/train.cpp
+  hyperspectral/angle.cpp
+  hyperspectral/classifier.cpp
+  hyperspectral/cluster.cpp
+  hyperspectral/eigenvectors.cpp
+  hyperspectral/filter.cpp
+  hyperspectral/pca.cpp
+  hyperspectral/prepare.cpp
+  hyperspectral/stream.cpp
+  hyperspectral/strips.cpp
+  hyperspectral/train.cpp
   image/image.cpp
   image/instances.cpp
   image/slide.cpp

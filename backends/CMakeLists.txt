@@ -15,6 +15,7 @@ sclpp_library(backends
   device.cpp
   host_memory.cpp
   gpu/blur.cpp
+  gpu/cube.cpp
   gpu/ecoc_volume.cpp
   gpu/forest_growth.cpp
   gpu/forest_votes.cpp
@@ -28,7 +29,10 @@ sclpp_library(backends
   openmp/ecoc_volume.cpp
   openmp/forest_growth.cpp
   openmp/forest_votes.cpp
+  openmp/knn_filter.cpp
+  openmp/pca.cpp
   openmp/ray_cast.cpp
+  openmp/spectra.cpp
   openmp/sorting_network.cpp
   openmp/split_search.cpp
   openmp/stain.cpp
@@ -36,6 +40,7 @@ sclpp_library(backends
   openmp/voxel_span.cpp
   passes/blur.cpp
   passes/components.cpp
+  passes/cube.cpp
   passes/device_volume.cpp
   passes/ecoc.cpp
   passes/forest.cpp
@@ -56,6 +61,7 @@ if(SCLPP_HAS_CUDA)
     cuda/stream.cpp
     cuda/blur.cu
     cuda/components.cu
+    cuda/cube.cu
     cuda/ecoc_volume.cu
     cuda/masks.cu
     cuda/nuclei.cu

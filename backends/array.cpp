@@ -38,6 +38,10 @@ void RawArray::write_bytes(std::size_t offset, const void* host, std::size_t byt
   if (bytes > 0) memory_->device.backend().write(handle(), offset, host, bytes);
 }
 
+void RawArray::write_alongside(const void* host) const {
+  if (bytes_ > 0) memory_->device.backend().write_alongside(handle(), host, bytes_);
+}
+
 void RawArray::read_bytes(std::size_t offset, void* host, std::size_t bytes) const {
   check_range(offset, bytes);
   if (bytes > 0) memory_->device.backend().read(handle(), offset, host, bytes);

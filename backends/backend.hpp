@@ -29,6 +29,8 @@ class Backend {
 
   virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
   virtual void write(void* memory, std::size_t offset, const void* host, std::size_t bytes) = 0;
+  /// See RawArray::write_alongside().
+  virtual void write_alongside(void* memory, const void* host, std::size_t bytes) = 0;
   virtual void read(void* memory, std::size_t offset, void* host, std::size_t bytes) = 0;
   virtual void finish() = 0;
   /// Null on the CPU, whose memory is the host's.

@@ -2,6 +2,7 @@ sclpp_library(bench
   blur.cpp
   blur_ladder_opencl.cpp
   cases.cpp
+  cube.cpp
   ecoc.cpp
   forest.cpp
   launch.cpp

@@ -20,6 +20,7 @@ Results launch_case(const Setup& setup);
 Results transfer_case(const Setup& setup);
 Results blur_case(const Setup& setup);
 Results nuclei_case(const Setup& setup);
+Results cube_case(const Setup& setup);
 Results ecoc_case(const Setup& setup);
 Results forest_case(const Setup& setup);
 

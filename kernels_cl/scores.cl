@@ -31,3 +31,9 @@ KERNEL best_labels(GLOBAL const u32* RESTRICT scores, GLOBAL const u8* RESTRICT 
   const u64 row = ITEM_X;
   if (row < rows) labels[first_label + row] = label_of_class[best_class(scores + row * classes, classes)];
 }
+
+KERNEL score_shares(GLOBAL const u32* RESTRICT scores, GLOBAL float* RESTRICT shares, u32 first_row, u32 rows,
+                    u32 classes) {
+  const u64 row = ITEM_X;
+  if (row < rows) write_shares(scores + row * classes, classes, shares + (first_row + row) * classes);
+}

@@ -8,14 +8,12 @@
 namespace sclpp {
 namespace {
 
+/// On the host, so that they are the same on every device.
 void write_shares(const Array<std::uint32_t>& on_device, std::size_t classes, float* shares, int threads) {
   const auto scores = std::static_pointer_cast<const std::uint32_t>(on_device.on_host());
   parallel_blocks(on_device.size() / classes, 8192, threads, [&](std::size_t begin, std::size_t end, int) {
     for (std::size_t row = begin; row < end; ++row) {
-      const std::span own(scores.get() + row * classes, classes);
-      const auto sum = static_cast<double>(std::accumulate(own.begin(), own.end(), std::uint64_t{0}));
-      std::ranges::transform(own, shares + row * classes,
-                             [&](std::uint32_t score) { return static_cast<float>(score / sum); });
+      math::write_shares(scores.get() + row * classes, classes, shares + row * classes);
     }
   });
 }

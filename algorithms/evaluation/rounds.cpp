@@ -65,14 +65,15 @@ std::string round_name(const std::string& part, std::size_t run, std::size_t run
 
 }  // namespace
 
-Evaluation run_rounds(const Dataset& data, const Protocol& protocol, const Learner& learner,
-                      const Progress& progress) {
+std::vector<Evaluation> run_rounds_of_variants(const Dataset& data, const Protocol& protocol,
+                                               std::size_t variants, const Learner& learner,
+                                               const Progress& progress) {
   if (protocol.runs == 0) fail("an evaluation needs at least one run");
   const std::size_t entries = data.truth.size();
-  Evaluation evaluation{data.classes, {}};
+  std::vector<Evaluation> evaluations(variants, {data.classes, {}});
   std::vector<std::uint8_t> eligible(entries);
   std::vector<std::uint8_t> scored(entries);
-  std::vector<std::uint8_t> predicted(entries);
+  std::vector<std::uint8_t> predicted(variants * entries);
   for (std::size_t run = 0; run < protocol.runs; ++run) {
     const std::uint64_t seed = data.seed + run;
     const Partition partition = partition_of(data, protocol, seed);
@@ -92,15 +93,17 @@ Evaluation run_rounds(const Dataset& data, const Protocol& protocol, const Learn
 
       const auto rounds = static_cast<double>(protocol.runs * partition.names.size());
       learner({train, scored, seed}, predicted,
-              part_of(progress, static_cast<double>(evaluation.rounds.size()), rounds));
-      Confusion confusion(data.classes.size());
-      for (std::size_t entry = 0; entry < entries; ++entry) {
-        if (scored[entry] != 0) confusion.add(data.truth[entry], predicted[entry]);
+              part_of(progress, static_cast<double>(evaluations[0].rounds.size()), rounds));
+      for (std::size_t variant = 0; variant < variants; ++variant) {
+        Confusion confusion(data.classes.size());
+        for (std::size_t entry = 0; entry < entries; ++entry) {
+          if (scored[entry] != 0) confusion.add(data.truth[entry], predicted[variant * entries + entry]);
+        }
+        evaluations[variant].rounds.push_back({name, train.size(), std::move(confusion)});
       }
-      evaluation.rounds.push_back({name, train.size(), std::move(confusion)});
     }
   }
-  return evaluation;
+  return evaluations;
 }
 
 }  // namespace sclpp

@@ -33,8 +33,15 @@ struct Split {
 using Learner =
     std::function<void(const Split& split, std::span<std::uint8_t> predicted, const Progress& progress)>;
 
-/// The first run has the data's own seed, so it scores the very model that training alone would give.
-Evaluation run_rounds(const Dataset& data, const Protocol& protocol, const Learner& learner,
-                      const Progress& progress);
+/// Scores several ways of applying each model: `predicted` holds all the entries once for each. The first run
+/// has the data's own seed, so it scores the very model that training alone would give.
+std::vector<Evaluation> run_rounds_of_variants(const Dataset& data, const Protocol& protocol,
+                                               std::size_t variants, const Learner& learner,
+                                               const Progress& progress);
+
+inline Evaluation run_rounds(const Dataset& data, const Protocol& protocol, const Learner& learner,
+                             const Progress& progress) {
+  return run_rounds_of_variants(data, protocol, 1, learner, progress)[0];
+}
 
 }  // namespace sclpp

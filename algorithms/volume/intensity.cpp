@@ -1,11 +1,11 @@
 #include "volume/intensity.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
 #include <vector>
 
+#include "math/portable.h"
 #include "sclpp/host_memory.hpp"
 #include "sclpp/parallel.hpp"
 #include "sclpp/passes/device_volume.hpp"
@@ -48,12 +48,7 @@ std::size_t bin_with_rank(std::span<const std::size_t> counts, std::size_t& rank
 
 /// Ordered as the floats are, with NaN at 0.
 std::uint32_t sort_key(float value) {
-  const auto bits = std::bit_cast<std::uint32_t>(std::isnan(value) ? 0.0F : value);
-  return bits ^ ((bits >> 31) != 0 ? 0xFFFFFFFF : 0x80000000);
-}
-
-float from_sort_key(std::uint32_t key) {
-  return std::bit_cast<float>(key ^ ((key >> 31) != 0 ? 0x80000000 : 0xFFFFFFFF));
+  return math::ordered_bits(std::isnan(value) ? 0.0F : value);
 }
 
 /// The finite stored values that have this share of the others below them, and above them.
@@ -81,7 +76,8 @@ std::array<double, 2> stored_range(std::span<const T> voxels, double share, int 
   });
   const auto value = [&](int end) {
     const std::size_t table = bins[end] == bins[0] ? 0 : digits;
-    return from_sort_key(bins[end] << 16 | bin_with_rank({trailing.data() + table, digits}, ranks[end]));
+    return math::from_ordered_bits(bins[end] << 16 |
+                                   bin_with_rank({trailing.data() + table, digits}, ranks[end]));
   };
   return {value(0), value(1)};
 }

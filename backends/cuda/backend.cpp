@@ -15,8 +15,8 @@ constexpr int oldest_capability = 75;
 KernelTable all_kernels() {
   KernelTable all;
   for (const auto table :
-       {blur_kernels, components_kernels, masks_kernels, nuclei_kernels, ecoc_volume_kernels, forest_kernels,
-        ray_cast_kernels, scores_kernels, svm_kernels}) {
+       {blur_kernels, cube_kernels, components_kernels, masks_kernels, nuclei_kernels, ecoc_volume_kernels,
+        forest_kernels, ray_cast_kernels, scores_kernels, svm_kernels}) {
     std::ranges::copy(table(), std::back_inserter(all));
   }
   return all;
@@ -27,8 +27,8 @@ class CudaBackend final : public Backend, gpu::Launcher {
   CudaBackend(const DeviceDescription& description, const DeviceOptions& options)
       : Backend(description, options),
         device_(static_cast<int>(description.index)),
-        stream_(device_),
-        stager_(stream_, options.staging),
+        stream_(device_, options.staging),
+        side_stream_(device_, options.staging),
         pool_(allocate_block, [](void* block) { cudaFree(block); },
               {.idle_limit = options.reuse_memory ? description.memory / 4 : 0}) {}
 
@@ -40,16 +40,17 @@ class CudaBackend final : public Backend, gpu::Launcher {
 
   void write(void* memory, std::size_t offset, const void* host, std::size_t bytes) override {
     const CurrentDevice current(device_);
-    if (stager_.try_upload(static_cast<char*>(memory) + offset, host, bytes)) return;
-    stream_.upload(host, memory, offset, bytes);
-    stream_.finish();
+    stream_.write(memory, offset, host, bytes);
+  }
+
+  void write_alongside(void* memory, const void* host, std::size_t bytes) override {
+    const CurrentDevice current(device_);
+    side_stream_.write(memory, 0, host, bytes);
   }
 
   void read(void* memory, std::size_t offset, void* host, std::size_t bytes) override {
     const CurrentDevice current(device_);
-    if (stager_.try_download(static_cast<char*>(memory) + offset, host, bytes)) return;
-    stream_.download(host, memory, offset, bytes);
-    stream_.finish();
+    stream_.read(memory, offset, host, bytes);
   }
 
   void finish() override { stream_.finish(); }
@@ -125,7 +126,7 @@ class CudaBackend final : public Backend, gpu::Launcher {
   int device_;
   KernelTable kernels_ = all_kernels();
   Stream stream_;
-  Stager stager_;
+  Stream side_stream_;
   Pool pool_;
 };
 

@@ -25,6 +25,7 @@ using KernelTable = std::vector<KernelEntry>;
 /// One for each .cu file.
 KernelTable blur_kernels();
 KernelTable components_kernels();
+KernelTable cube_kernels();
 KernelTable ecoc_volume_kernels();
 KernelTable masks_kernels();
 KernelTable nuclei_kernels();

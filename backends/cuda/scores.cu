@@ -9,6 +9,7 @@ using namespace sclpp::math;
 sclpp::cuda::KernelTable sclpp::cuda::scores_kernels() {
   return {{"ecoc_find_rows", "", ecoc_find_rows},
           {"ecoc_scores", "", ecoc_scores},
+          {"score_shares", "", score_shares},
           {"best_labels", "", best_labels},
           {"voxel_rows", "-DVoxel=u8", voxel_rows<u8>},
           {"voxel_rows", "-DVoxel=i8", voxel_rows<i8>},

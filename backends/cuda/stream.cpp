@@ -2,14 +2,28 @@
 
 namespace sclpp::cuda {
 
-Stream::Stream(int device) {
+Stream::Stream(int device, const StagingOptions& staging)
+    : stager_(std::make_unique<Stager>(static_cast<StagingDriver&>(*this), staging)) {
   const CurrentDevice current(device);
   check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "start the CUDA device");
 }
 
 Stream::~Stream() {
+  stager_.reset();
   for (cudaEvent_t event : slot_done_) cudaEventDestroy(event);
   cudaStreamDestroy(stream_);
+}
+
+void Stream::write(void* target, std::size_t offset, const void* host, std::size_t bytes) {
+  if (stager_->try_upload(static_cast<char*>(target) + offset, host, bytes)) return;
+  upload(host, target, offset, bytes);
+  finish();
+}
+
+void Stream::read(void* target, std::size_t offset, void* host, std::size_t bytes) {
+  if (stager_->try_download(static_cast<char*>(target) + offset, host, bytes)) return;
+  download(host, target, offset, bytes);
+  finish();
 }
 
 void Stream::upload(const void* host, void* target, std::size_t offset, std::size_t bytes) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "cuda/runtime.hpp"
@@ -7,20 +8,23 @@
 
 namespace sclpp::cuda {
 
-/// A stream that can also serve a Stager. Its device must be current for every call but the destructor.
-class Stream final : public StagingDriver {
+/// A stream, with staged transfers. Its device must be current for every call but the destructor.
+class Stream final : StagingDriver {
  public:
-  explicit Stream(int device);
+  Stream(int device, const StagingOptions& staging);
   ~Stream() override;
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
 
   [[nodiscard]] cudaStream_t handle() const { return stream_; }
-  void upload(const void* host, void* target, std::size_t offset, std::size_t bytes) const;
-  void download(void* host, void* target, std::size_t offset, std::size_t bytes) const;
+  /// Both return when the copy is done.
+  void write(void* target, std::size_t offset, const void* host, std::size_t bytes);
+  void read(void* target, std::size_t offset, void* host, std::size_t bytes);
   void finish() const;
 
  private:
+  void upload(const void* host, void* target, std::size_t offset, std::size_t bytes) const;
+  void download(void* host, void* target, std::size_t offset, std::size_t bytes) const;
   void* allocate_pinned(std::size_t bytes) override;
   void free_pinned(void* pinned) noexcept override;
   void start_upload(std::size_t slot, const void* pinned, void* target, std::size_t offset,
@@ -32,6 +36,7 @@ class Stream final : public StagingDriver {
 
   cudaStream_t stream_ = nullptr;
   std::vector<cudaEvent_t> slot_done_;
+  std::unique_ptr<Stager> stager_;
 };
 
 }  // namespace sclpp::cuda

@@ -22,13 +22,18 @@ class OpenClBackend final : public Backend, gpu::Launcher {
   OpenClBackend(const DeviceDescription& description, const DeviceOptions& options)
       : Backend(description, options),
         context_(opencl_devices().at(description.index), context_options(options)),
-        queue_(context_.queue()) {}
+        queue_(context_.queue()),
+        side_queue_(context_) {}
 
   std::shared_ptr<void> allocate(std::size_t bytes) override {
     return std::make_shared<RawBuffer>(context_, bytes);
   }
   void write(void* memory, std::size_t offset, const void* host, std::size_t bytes) override {
     queue_.write(*static_cast<RawBuffer*>(memory), offset, host, bytes);
+  }
+  void write_alongside(void* memory, const void* host, std::size_t bytes) override {
+    side_queue_.write(*static_cast<RawBuffer*>(memory), 0, host, bytes);
+    side_queue_.finish();
   }
   void read(void* memory, std::size_t offset, void* host, std::size_t bytes) override {
     queue_.read(*static_cast<RawBuffer*>(memory), offset, host, bytes);
@@ -89,6 +94,7 @@ class OpenClBackend final : public Backend, gpu::Launcher {
 
   Context context_;
   Queue queue_;
+  Queue side_queue_;
   RawBuffer no_buffer_;
   std::mutex mutex_;
   std::map<std::pair<std::string, std::string>, Program> programs_;

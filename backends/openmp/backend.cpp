@@ -22,6 +22,9 @@ class OpenMpBackend final : public Backend {
   void write(void* memory, std::size_t offset, const void* host, std::size_t bytes) override {
     copy(static_cast<char*>(memory) + offset, static_cast<const char*>(host), bytes);
   }
+  void write_alongside(void* memory, const void* host, std::size_t bytes) override {
+    write(memory, 0, host, bytes);
+  }
   void read(void* memory, std::size_t offset, void* host, std::size_t bytes) override {
     copy(static_cast<char*>(host), static_cast<const char*>(memory) + offset, bytes);
   }

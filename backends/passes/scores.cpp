@@ -61,6 +61,19 @@ void best_labels(const Device& device, const Array<std::uint32_t>& scores,
   });
 }
 
+void score_shares(const Device& device, const Array<std::uint32_t>& scores, std::uint32_t classes,
+                  const Array<float>& shares, std::uint32_t first_row) {
+  const auto rows = static_cast<std::uint32_t>(scores.size() / classes);
+  if (gpu::Launcher* launcher = device.backend().launcher()) {
+    return launcher->launch_items({"scores", "score_shares"}, rows, 1, group_size, scores, shares, first_row,
+                                  rows, classes);
+  }
+  parallel_blocks(rows, 16 * block_rows, device.threads(), [&](std::size_t begin, std::size_t end, int) {
+    for (std::size_t row = begin; row < end; ++row)
+      math::write_shares(scores.data() + row * classes, classes, shares.data() + (first_row + row) * classes);
+  });
+}
+
 Array<float> voxel_rows(const Device& device, const Slab& slab, const math::VoxelAxes& axes,
                         std::uint64_t begin, std::uint32_t count) {
   Array<float> rows(device, std::size_t{count} * math::VOXEL_FEATURES);

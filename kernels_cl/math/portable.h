@@ -16,6 +16,9 @@
 #define GENERIC_WITH_FLAG(Type, FLAG)
 #define WITH_FLAG(FLAG)
 #define GENERIC_IN_NUMBERS(FIRST, SECOND)
+#define WITH_NUMBER(NUMBER)
+// Before a short loop whose steps are independent: a GPU unrolls it, and a CPU makes it one vector.
+#define SIDE_BY_SIDE _Pragma("unroll")
 #define UNROLL _Pragma("unroll")
 // Unrolls a loop on a GPU if its count is a constant there.
 #define UNROLL_KNOWN _Pragma("unroll")
@@ -60,6 +63,7 @@ typedef uint4 u32x4;
 #define GENERIC_WITH_FLAG(Type, FLAG) template <class Type, bool FLAG>
 #define WITH_FLAG(FLAG) template <bool FLAG>
 #define GENERIC_IN_NUMBERS(FIRST, SECOND) template <u32 FIRST, u32 SECOND>
+#define WITH_NUMBER(NUMBER) template <int NUMBER>
 // NOLINTEND(bugprone-macro-parentheses)
 
 MATH_BEGIN
@@ -77,6 +81,7 @@ using f32 = float;
 #if defined(__CUDACC__)
 
 #define MATH_FUNCTION __device__ __forceinline__
+#define SIDE_BY_SIDE _Pragma("unroll")
 #define UNROLL _Pragma("unroll")
 #define UNROLL_KNOWN _Pragma("unroll")
 
@@ -105,6 +110,7 @@ MATH_FUNCTION u32x4 operator+(u32x4 a, u32x4 b) {
 #define UNROLL_KNOWN
 #define multiply_add(a, b, c) ((a) * (b) + (c))
 #define quick_reciprocal(value) (1.0F / (value))
+#define SIDE_BY_SIDE _Pragma("omp simd")
 
 using u32x4 = u32 __attribute__((vector_size(16)));
 
@@ -151,6 +157,15 @@ MATH_FUNCTION u32 smaller(u32 a, u32 b) {
 
 MATH_FUNCTION u32 larger(u32 a, u32 b) {
   return a > b ? a : b;
+}
+
+/// Ordered as the floats are.
+MATH_FUNCTION u32 ordered_bits(float value) {
+  return bits_of(value) ^ (bits_of(value) >> 31 != 0 ? 0xFFFFFFFFU : 0x80000000U);
+}
+
+MATH_FUNCTION float from_ordered_bits(u32 bits) {
+  return float_of(bits ^ (bits >> 31 != 0 ? 0x80000000U : 0xFFFFFFFFU));
 }
 
 /// The index of the lowest set bit. There must be one.

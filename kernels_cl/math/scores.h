@@ -12,6 +12,13 @@ MATH_FUNCTION u32 best_class(GLOBAL const u32* scores, u32 classes) {
   return best;
 }
 
+/// Each score's share of its row. Float division is not exact on every device.
+MATH_FUNCTION void write_shares(GLOBAL const u32* scores, u32 classes, GLOBAL float* shares) {
+  u64 sum = 0;
+  for (u32 own = 0; own < classes; ++own) sum += scores[own];
+  for (u32 own = 0; own < classes; ++own) shares[own] = (float)scores[own] / (float)sum;
+}
+
 /// A step of a binary search that does not branch. The bin is `first` or one of the `bins - 1` after it; the
 /// next step has `bins - bins / 2` left.
 MATH_FUNCTION u32 narrow_bin(GLOBAL const float* thresholds, u32 first, u32 bins, float value) {

@@ -2,6 +2,8 @@ find_package(hwy CONFIG REQUIRED)
 
 sclpp_test_program(test_algorithms
   blur_test.cpp
+  cube_chain_test.cpp
+  cube_stages_test.cpp
   evaluation_test.cpp
   fixtures.cpp
   forest_reference.cpp

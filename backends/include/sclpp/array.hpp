@@ -21,6 +21,9 @@ class RawArray {
 
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   void write_bytes(std::size_t offset, const void* host, std::size_t bytes) const;
+  /// Writes the whole array while the device goes on with its earlier work, none of which may use this
+  /// memory.
+  void write_alongside(const void* host) const;
   void read_bytes(std::size_t offset, void* host, std::size_t bytes) const;
   void set_to_zero() const;
   /// The contents in host memory: a copy, except on the CPU, which shares them.

@@ -25,6 +25,10 @@ void best_labels(const Device& device, const Array<std::uint32_t>& scores,
                  const Array<std::uint8_t>& label_of_class, const RawArray& labels,
                  std::uint64_t first_label);
 
+/// Writes the probabilities of each row, from row `first_row` of `shares` on.
+void score_shares(const Device& device, const Array<std::uint32_t>& scores, std::uint32_t classes,
+                  const Array<float>& shares, std::uint32_t first_row);
+
 /// The features of `count` voxels of a slab, from voxel `begin` of the volume.
 Array<float> voxel_rows(const Device& device, const Slab& slab, const math::VoxelAxes& axes,
                         std::uint64_t begin, std::uint32_t count);

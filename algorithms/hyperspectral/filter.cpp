@@ -1,0 +1,100 @@
+#include "hyperspectral/filter.hpp"
+
+#include <algorithm>
+
+#include "hyperspectral/strips.hpp"
+
+namespace sclpp::cube {
+namespace {
+
+struct Offset {
+  float spatial;
+  int down;
+  int across;
+};
+
+/// Every offset that can be among an inner pixel's nearest, by rising spatial term. Empty if no pixel is
+/// inner.
+std::vector<Offset> possible_offsets(const math::KnnPlan& plan) {
+  for (int radius = 4; radius <= 2 * static_cast<int>(std::max(plan.lines, plan.samples)); radius *= 2) {
+    const int lines = std::min<int>(radius, plan.half_window);
+    std::vector<Offset> offsets;
+    for (int down = -lines; down <= lines; ++down) {
+      for (int across = -radius; across <= radius; ++across) {
+        if (down != 0 || across != 0)
+          offsets.push_back({math::spatial_term(plan, down, across), down, across});
+      }
+    }
+    if (offsets.size() < plan.neighbours) continue;
+    std::ranges::stable_sort(offsets, {}, &Offset::spatial);
+    const float farthest = offsets[plan.neighbours - 1].spatial + 1;
+    if (math::spatial_term(plan, radius + 1, 0) <= farthest) continue;
+    std::erase_if(offsets, [&](const Offset& offset) { return offset.spatial > farthest; });
+    return offsets;
+  }
+  return {};
+}
+
+}  // namespace
+
+void check_options(const FilterOptions& options) {
+  if (options.neighbours > math::MOST_NEIGHBOURS)
+    fail("the filter takes at most {} neighbours, not {}", int{math::MOST_NEIGHBOURS}, options.neighbours);
+  if (!(options.lambda >= 0.01 && options.lambda <= 1000))
+    fail("lambda must be from 0.01 to 1000, not {}", options.lambda);
+}
+
+Filter::Filter(const Device& device, const CubeShape& probabilities, const FilterOptions& options)
+    : device_(device) {
+  check_options(options);
+  check_shape(probabilities);
+  if (probabilities.bands > most_classes)
+    fail("the filter takes at most {} classes, not {}", most_classes, probabilities.bands);
+  plan_.lines = probabilities.lines;
+  plan_.samples = probabilities.samples;
+  plan_.classes = probabilities.bands;
+  plan_.neighbours = options.neighbours;
+  plan_.manhattan = options.distance == Distance::manhattan ? 1 : 0;
+  plan_.spatial_scale =
+      static_cast<float>(plan_.manhattan != 0 ? options.lambda : options.lambda * options.lambda);
+  plan_.half_window =
+      std::min<std::size_t>(options.window > 0 ? options.window / 2 : plan_.lines, plan_.lines - 1);
+  if (options.neighbours == 0) return;
+
+  const std::vector<Offset> possible = possible_offsets(plan_);
+  plan_.reach_lines = possible.empty() ? plan_.lines : 0;
+  std::vector<math::KnnOffset> offsets;
+  for (const Offset& offset : possible) {
+    // It is certain if too few others could come before it, however unlike its guide is.
+    const bool certain =
+        possible.size() == plan_.neighbours || offset.spatial + 1 < possible[plan_.neighbours].spatial;
+    ++(certain ? plan_.certain : plan_.contested);
+    plan_.reach_lines = std::max<std::uint32_t>(plan_.reach_lines, std::abs(offset.down));
+    plan_.reach_samples = std::max<std::uint32_t>(plan_.reach_samples, std::abs(offset.across));
+    offsets.push_back({static_cast<std::int32_t>(std::int64_t{offset.down} * plan_.samples + offset.across),
+                       offset.spatial});
+  }
+  offsets_ = {device, offsets};
+}
+
+Filtered Filter::operator()(const Array<float>& probabilities, const Array<float>& guide) const {
+  const CubeShape shape{plan_.lines, plan_.samples, plan_.classes};
+  Filtered filtered;
+  filtered.probabilities = {shape, {device_, shape.values()}};
+  filtered.classes = {device_, shape.pixels()};
+  passes::knn_filter(device_, probabilities, guide, offsets_, plan_, filtered.probabilities.values,
+                     filtered.classes);
+  return filtered;
+}
+
+Filtered filter(const Device& device, const DeviceCube& probabilities, const DeviceCube& guide,
+                const FilterOptions& options) {
+  const CubeShape& shape = probabilities.shape;
+  if (guide.shape != CubeShape{shape.lines, shape.samples, 1}) {
+    fail("the guide is {}x{}x{}, but the probabilities need one of {}x{}x1", guide.shape.lines,
+         guide.shape.samples, guide.shape.bands, shape.lines, shape.samples);
+  }
+  return Filter(device, shape, options)(spectra_of(probabilities).values, spectra_of(guide).values);
+}
+
+}  // namespace sclpp::cube

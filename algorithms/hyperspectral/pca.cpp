@@ -1,0 +1,151 @@
+#include "hyperspectral/pca.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "hyperspectral/eigenvectors.hpp"
+#include "hyperspectral/strips.hpp"
+
+namespace sclpp::cube {
+namespace {
+
+/// Whether the shifts were so far from the mean that taking it out would cancel the leading digits.
+bool is_badly_centred(const passes::Moments& moments) {
+  const std::size_t bands = moments.shifts.size();
+  const double* sums = &moments.products[bands * (bands + 1)];
+  double squares = 0;
+  double due_to_shift = 0;
+  for (std::size_t band = 0; band < bands && sums[bands] > 0; ++band) {
+    squares += moments.products[band * (bands + 2)];
+    due_to_shift += sums[band] * sums[band] / sums[bands];
+  }
+  return due_to_shift > squares / 2 || !std::isfinite(squares);
+}
+
+passes::Moments centred_moments(const Device& device, const passes::Spectra& spectra,
+                                std::uint32_t first_pixel) {
+  passes::Moments moments = passes::sum_moments(device, spectra, first_pixel, {});
+  for (int retry = 0; retry < 2 && is_badly_centred(moments); ++retry) {
+    const double* sums = &moments.products[std::size_t{spectra.bands} * (spectra.bands + 1)];
+    std::vector<float> shifts = moments.shifts;
+    for (std::size_t band = 0; band < spectra.bands; ++band) {
+      const auto mean = static_cast<float>(shifts[band] + sums[band] / sums[spectra.bands]);
+      shifts[band] = std::isfinite(mean) ? mean : 0;
+    }
+    moments = passes::sum_moments(device, spectra, first_pixel, shifts);
+  }
+  return moments;
+}
+
+void check_components(std::size_t components, std::size_t bands) {
+  if (components < 1 || components > bands)
+    fail("a cube of {} bands has 1 to {} components, not {}", bands, bands, components);
+}
+
+Pca with_valid_pixels(Pca pca) {
+  if (pca.valid_pixels == 0) fail("the cube has no valid pixel");
+  return pca;
+}
+
+}  // namespace
+
+void Covariance::add(const Device& device, const DeviceCube& strip) {
+  const passes::Spectra all = spectra_of(strip);
+  const std::size_t bands = all.bands;
+  // A GPU keeps a matrix for every few thousand pixels, so wide spectra go in smaller lots.
+  const auto lot = static_cast<std::uint32_t>(
+      std::clamp<std::size_t>((std::size_t{1} << 36) / (bands * bands), 8192, passes::most_moment_pixels));
+  for (std::uint32_t first = 0; first < all.pixels; first += lot) {
+    const passes::Moments moments =
+        centred_moments(device, {all.values, std::min(lot, all.pixels - first), all.bands}, first);
+    const double* sums = &moments.products[bands * (bands + 1)];
+    const double count = sums[bands];
+    if (count == 0) continue;
+    std::vector<double> gap(bands);
+    for (std::size_t band = 0; band < bands; ++band)
+      gap[band] = moments.shifts[band] + sums[band] / count - mean_[band];
+    const double gap_weight = count_ * count / (count_ + count);
+    for (std::size_t row = 0; row < bands; ++row) {
+      const double row_mean = sums[row] / count;
+      for (std::size_t column = 0; column < bands; ++column) {
+        scatter_[row * bands + column] += moments.products[row * (bands + 1) + column] -
+                                          row_mean * sums[column] + gap_weight * gap[row] * gap[column];
+      }
+      if (!std::isfinite(scatter_[row * (bands + 1)])) {
+        fail(
+            "the values of band index {} are too large for PCA; if they mark missing data, declare them as "
+            "the ignore value",
+            row);
+      }
+    }
+    count_ += count;
+    for (std::size_t band = 0; band < bands; ++band) mean_[band] += gap[band] * count / count_;
+  }
+}
+
+Pca Covariance::principal(std::size_t components) const {
+  const std::size_t bands = mean_.size();
+  const double divisor = std::max(1.0, count_ - 1);
+  Eigenpairs pairs = leading_eigenpairs(scatter_, bands, components);
+  for (double& value : pairs.values) value = std::max(0.0, value / divisor);
+  for (std::size_t component = 0; component < components; ++component) {
+    const std::span vector(&pairs.vectors[component * bands], bands);
+    const double sign =
+        std::ranges::max(vector, {}, [](double entry) { return std::abs(entry); }) < 0 ? -1 : 1;
+    for (double& entry : vector) entry *= sign;
+  }
+  double total = 0;
+  for (std::size_t band = 0; band < bands; ++band) total += scatter_[band * (bands + 1)] / divisor;
+  return {static_cast<std::size_t>(count_), mean_, std::move(pairs.values), std::max(0.0, total),
+          std::move(pairs.vectors)};
+}
+
+Array<float> basis_of(const Device& device, const Pca& pca, std::size_t bands) {
+  if (pca.mean.size() != bands || pca.components.empty() || pca.components.size() % bands != 0) {
+    fail("the PCA is of {} bands, but the cube has {}", pca.mean.size(), bands);
+  }
+  std::vector<float> basis(pca.mean.begin(), pca.mean.end());
+  basis.insert(basis.end(), pca.components.begin(), pca.components.end());
+  // The offset makes up for rounding the mean to floats.
+  for (std::size_t first = 0; first < pca.components.size(); first += bands) {
+    double offset = 0;
+    for (std::size_t band = 0; band < bands; ++band)
+      offset += (basis[band] - pca.mean[band]) * pca.components[first + band];
+    basis.push_back(static_cast<float>(offset));
+  }
+  return {device, basis};
+}
+
+Pca fit_pca(const Device& device, const DeviceCube& cube, std::size_t components) {
+  check_components(components, spectra_of(cube).bands);
+  Covariance covariance(cube.shape.bands);
+  covariance.add(device, cube);
+  return with_valid_pixels(covariance.principal(components));
+}
+
+Pca fit_pca(const Device& device, const Cube& cube, std::size_t components, const Progress& progress) {
+  check_shape(cube.shape);
+  check_components(components, cube.shape.bands);
+  Covariance covariance(cube.shape.bands);
+  for_each_strip(device, cube, progress,
+                 [&](const DeviceCube& strip, std::size_t) { covariance.add(device, strip); });
+  return with_valid_pixels(covariance.principal(components));
+}
+
+DeviceCube project(const Device& device, const DeviceCube& cube, const Pca& pca) {
+  const passes::Spectra spectra = spectra_of(cube);
+  const std::size_t components = pca.components.size() / spectra.bands;
+  DeviceCube projected{{cube.shape.lines, cube.shape.samples, components},
+                       {device, spectra.pixels * components}};
+  passes::project(device, spectra, basis_of(device, pca, spectra.bands), components, projected.values, 0);
+  return projected;
+}
+
+Cube project(const Device& device, const Cube& cube, const Pca& pca) {
+  check_shape(cube.shape);
+  return through_stage(
+      device, cube, pca.components.size() / cube.shape.bands, {},
+      [device, pca](const DeviceCube& strip, std::size_t) { return project(device, strip, pca); });
+}
+
+}  // namespace sclpp::cube

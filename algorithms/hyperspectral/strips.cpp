@@ -1,0 +1,90 @@
+#include "hyperspectral/strips.hpp"
+
+#include <algorithm>
+
+#include "sclpp/cube_stages.hpp"
+#include "sclpp/host_memory.hpp"
+
+namespace sclpp {
+
+Cube Cube::in_memory(const CubeShape& shape, std::shared_ptr<const float[]> values,
+                     std::vector<double> wavelengths) {
+  return {shape, std::move(wavelengths),
+          [values = std::move(values), line = shape.samples * shape.bands](std::size_t first, std::size_t) {
+            return std::shared_ptr<const float[]>(values, values.get() + first * line);
+          }};
+}
+
+DeviceCube upload(const Device& device, const Cube& cube, std::size_t first, std::size_t count) {
+  cube::check_shape(cube.shape);
+  if (first >= cube.shape.lines) fail("line {} is past the cube's {} lines", first, cube.shape.lines);
+  const CubeShape shape{std::min(count, cube.shape.lines - first), cube.shape.samples, cube.shape.bands};
+  return {shape, Array<float>::mirror(device, cube.read(first, shape.lines), shape.values())};
+}
+
+namespace cube {
+
+void check_shape(const CubeShape& shape) {
+  constexpr std::size_t most_bands = 4096;
+  if (shape.lines == 0 || shape.samples == 0 || shape.bands == 0) fail("the cube is empty");
+  if (shape.bands > most_bands || shape.lines > 0x7FFFFFFF / shape.samples) {
+    fail("a cube of {}x{}x{} is past the limits of 2^31 pixels and {} bands", shape.lines, shape.samples,
+         shape.bands, most_bands);
+  }
+}
+
+passes::Spectra spectra_of(const DeviceCube& cube) {
+  check_shape(cube.shape);
+  if (cube.values.size() < cube.shape.values())
+    fail("the cube needs {} values, but has {}", cube.shape.values(), cube.values.size());
+  return {cube.values, static_cast<std::uint32_t>(cube.shape.pixels()),
+          static_cast<std::uint32_t>(cube.shape.bands)};
+}
+
+std::size_t strip_lines(const Device& device, const CubeShape& shape) {
+  check_shape(shape);
+  // A raw strip, its two references, the prepared strip, and as much again for what a stage makes of it.
+  constexpr std::size_t strips_held = 6;
+  const MemoryLimits limits = device.memory();
+  const std::size_t bytes =
+      std::min({limits.largest_array, limits.total / strips_held, std::size_t{512} << 20});
+  return std::clamp<std::size_t>(
+      bytes / (shape.samples * std::max<std::size_t>(shape.bands, 16) * sizeof(float)), 1, shape.lines);
+}
+
+void for_each_strip(const Device& device, const Cube& cube, const Progress& progress,
+                    const std::function<void(const DeviceCube&, std::size_t)>& visit) {
+  const std::size_t lines = strip_lines(device, cube.shape);
+  for (std::size_t first = 0; first < cube.shape.lines; first += lines) {
+    visit(upload(device, cube, first, lines), first);
+    report(progress,
+           std::min(1.0, static_cast<double>(first + lines) / static_cast<double>(cube.shape.lines)));
+  }
+}
+
+Cube through_stage(const Device& device, const Cube& source, std::size_t bands,
+                   std::vector<double> wavelengths,
+                   std::function<DeviceCube(const DeviceCube&, std::size_t)> stage) {
+  const std::size_t line = source.shape.samples * bands;
+  const auto read = [=, stage = std::move(stage)](std::size_t first,
+                                                  std::size_t count) -> std::shared_ptr<const float[]> {
+    const std::size_t lines = strip_lines(device, source.shape);
+    const auto strip = [&](std::size_t done) {
+      return stage(upload(device, source, first + done, std::min(lines, count - done)), first + done).values;
+    };
+    if (count <= lines) return std::static_pointer_cast<const float[]>(strip(0).on_host());
+    const auto values = allocate_host<float>(count * line);
+    for (std::size_t done = 0; done < count; done += lines)
+      strip(done).read({&values[done * line], std::min(lines, count - done) * line});
+    return values;
+  };
+  return {{source.shape.lines, source.shape.samples, bands}, std::move(wavelengths), read};
+}
+
+JobCost stage_cost(const CubeShape& shape) {
+  const auto values = static_cast<double>(shape.values());
+  return {values * (0.5e-9 + static_cast<double>(shape.bands) * 8e-12), values * sizeof(float) / 20e9};
+}
+
+}  // namespace cube
+}  // namespace sclpp

@@ -1,0 +1,185 @@
+#include <algorithm>
+#include <numeric>
+
+#include "math/moments.h"
+#include "openmp/cube.hpp"
+#include "sclpp/host_memory.hpp"
+#include "sclpp/parallel.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "openmp/pca.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace sclpp::openmp::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Floats = hn::CappedTag<float, 16>;
+constexpr Floats floats;
+constexpr std::size_t lanes = hn::MaxLanes(floats);
+// With three vectors across, the sums fill the registers: 32 with AVX-512, else 16.
+constexpr std::size_t panel_rows = lanes == 16 ? 8 : 4;
+
+/// Adds the products of `panel_rows` columns of a tile with VECTORS vectors of its columns.
+template <std::size_t VECTORS>
+HWY_INLINE void add_panel(const float* tile, std::size_t count, std::size_t width, std::size_t row,
+                          std::size_t column, float* sums) {
+  hn::Vec<Floats> products[panel_rows][VECTORS];
+  for (auto& line : products) {
+    for (auto& product : line) product = hn::Zero(floats);
+  }
+  for (const float* pixel = tile; pixel < tile + count * width; pixel += width) {
+#pragma GCC unroll 8
+    for (std::size_t down = 0; down < panel_rows; ++down) {
+      const auto factor = hn::Set(floats, pixel[row + down]);
+      for (std::size_t across = 0; across < VECTORS; ++across) {
+        products[down][across] =
+            hn::MulAdd(factor, hn::Load(floats, pixel + column + across * lanes), products[down][across]);
+      }
+    }
+  }
+#pragma GCC unroll 8
+  for (std::size_t down = 0; down < panel_rows; ++down) {
+    for (std::size_t across = 0; across < VECTORS; ++across) {
+      float* target = sums + (row + down) * width + column + across * lanes;
+      hn::Store(hn::Add(hn::Load(floats, target), products[down][across]), floats, target);
+    }
+  }
+}
+
+/// Shifts a spectrum into a row of a tile. Returns false if it is invalid.
+HWY_INLINE bool shift_row(const float* spectrum, const float* shifts, std::size_t bands, float* row) {
+  auto check = hn::Zero(floats);
+  std::size_t band = 0;
+  for (; band + lanes <= bands; band += lanes) {
+    const auto shifted = hn::Sub(hn::LoadU(floats, spectrum + band), hn::LoadU(floats, shifts + band));
+    hn::Store(shifted, floats, row + band);
+    check = hn::MulAdd(shifted, hn::Zero(floats), check);
+  }
+  bool valid = hn::AllTrue(floats, hn::Eq(check, check));
+  for (; band < bands; ++band) valid &= math::is_finite_value(row[band] = spectrum[band] - shifts[band]);
+  return valid;
+}
+
+/// Adds to the lower triangle of `sums`. `tile` has `tile_pixels` rows of `width`, with the ones already in
+/// place.
+void add_products(const float* spectra, std::size_t pixels, std::size_t bands, const float* shifts,
+                  float* tile, std::size_t tile_pixels, std::size_t width, float* sums) {
+  for (std::size_t pixel = 0; pixel < pixels;) {
+    std::size_t count = 0;
+    for (; count < tile_pixels && pixel < pixels; ++pixel)
+      count += shift_row(spectra + pixel * bands, shifts, bands, tile + count * width) ? 1 : 0;
+    // The next tile comes from memory while this one is multiplied.
+    const char* coming = reinterpret_cast<const char*>(spectra + pixel * bands);
+    const std::size_t panels = bands / panel_rows + 1;
+    const std::size_t lines = std::min(tile_pixels, pixels - pixel) * bands * sizeof(float) / 64;
+    for (std::size_t panel = 0; panel < panels; ++panel) {
+      for (std::size_t line = panel * lines / panels; line < (panel + 1) * lines / panels; ++line)
+        __builtin_prefetch(coming + 64 * line, 0, 2);
+      const std::size_t row = panel * panel_rows;
+      const std::size_t end = (row + panel_rows + lanes - 1) / lanes * lanes;
+      std::size_t column = 0;
+      for (; column + 3 * lanes <= end && column + 4 * lanes != end; column += 3 * lanes)
+        add_panel<3>(tile, count, width, row, column, sums);
+      for (; column + 2 * lanes <= end; column += 2 * lanes)
+        add_panel<2>(tile, count, width, row, column, sums);
+      if (column < end) add_panel<1>(tile, count, width, row, column, sums);
+    }
+  }
+}
+
+void project_block(const float* spectra, std::size_t pixels, std::size_t bands, const float* basis,
+                   std::size_t components, float* projected) {
+  // The last vector overlaps the one before, and the overlap is masked off.
+  const std::size_t whole = bands / lanes * lanes;
+  const auto overlap = hn::FirstN(floats, lanes - bands % lanes);
+  for (const float* spectrum = spectra; spectrum < spectra + pixels * bands; spectrum += bands) {
+    for (std::size_t component = 0; component < components; ++component) {
+      const float* vector = basis + (1 + component) * bands;
+      const auto term = [&](std::size_t band) HWY_ATTR {
+        return hn::Mul(hn::Sub(hn::LoadU(floats, spectrum + band), hn::LoadU(floats, basis + band)),
+                       hn::LoadU(floats, vector + band));
+      };
+      float sum = basis[(1 + components) * bands + component];
+      if (whole > 0) {
+        auto sums = hn::IfThenZeroElse(overlap, term(bands - lanes));
+        for (std::size_t band = 0; band < whole; band += lanes) sums = hn::Add(sums, term(band));
+        sum += hn::GetLane(hn::SumOfLanes(floats, sums));
+      } else {
+        for (std::size_t band = 0; band < bands; ++band) sum += (spectrum[band] - basis[band]) * vector[band];
+      }
+      *projected++ = math::finite_or_nan(sum);
+    }
+  }
+}
+
+}  // namespace sclpp::openmp::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sclpp::openmp {
+
+HWY_EXPORT(add_products);
+HWY_EXPORT(project_block);
+
+passes::Moments sum_moments(const Device& device, const passes::Spectra& spectra, std::uint32_t first_pixel,
+                            std::span<const float> shifts) {
+  const std::size_t bands = spectra.bands;
+  const std::size_t side = bands + 1;
+  const float* values = spectra.values.data() + first_pixel * bands;
+  passes::Moments moments{{shifts.begin(), shifts.end()}, std::vector<double>(side * side)};
+  for (std::size_t band = moments.shifts.size(); band < bands; ++band)
+    moments.shifts.push_back(math::pilot_mean(values + band, spectra.pixels, bands));
+
+  // An odd number of cache lines a row keeps a column from crowding into a few cache sets.
+  const std::size_t width = ((bands / 16 + 1) | 1) * 16;
+  const std::size_t tile_pixels = std::clamp<std::size_t>((24 << 10) / (width * sizeof(float)), 48, 256);
+  // Parts are fixed and added in order, so the sums do not depend on the threads.
+  const std::size_t part_pixels = 128 * tile_pixels;
+  const std::size_t parts = (spectra.pixels + part_pixels - 1) / part_pixels;
+  const std::size_t at_once =
+      std::min(parts, std::max<std::size_t>(device.threads(), (std::size_t{16} << 20) / (4 * width * width)));
+  const auto sums = allocate_host<float>(at_once * width * width);
+  for (std::size_t first_part = 0; first_part < parts; first_part += at_once) {
+    const std::size_t count = std::min(at_once, parts - first_part);
+    parallel_for(count, device.threads(), [&](std::size_t slot, int) {
+      const auto tile = allocate_host<float>(tile_pixels * width);
+      for (std::size_t cell = 0; cell < tile_pixels * width; cell += width) {
+        std::fill(&tile[cell + bands], &tile[cell] + width, 0.0F);
+        tile[cell + bands] = 1;
+      }
+      float* own = &sums[slot * width * width];
+      std::fill_n(own, width * width, 0.0F);
+      const std::size_t begin = (first_part + slot) * part_pixels;
+      HWY_DYNAMIC_DISPATCH(add_products)
+      (values + begin * bands, std::min(part_pixels, spectra.pixels - begin), bands, moments.shifts.data(),
+       tile.get(), tile_pixels, width, own);
+    });
+    parallel_blocks(side, 8, device.threads(), [&](std::size_t begin, std::size_t end, int) {
+      for (std::size_t slot = 0; slot < count; ++slot) {
+        for (std::size_t row = begin; row < end; ++row) {
+          double* total = &moments.products[row * side];
+          std::transform(total, total + row + 1, &sums[(slot * width + row) * width], total, std::plus{});
+        }
+      }
+    });
+  }
+  for (std::size_t row = 0; row < side; ++row) {
+    for (std::size_t column = 0; column < row; ++column)
+      moments.products[column * side + row] = moments.products[row * side + column];
+  }
+  return moments;
+}
+
+void project(const Device& device, const passes::Spectra& spectra, const Array<float>& basis,
+             std::uint32_t components, const Array<float>& projected, std::uint32_t first_pixel) {
+  parallel_blocks(spectra.pixels, 4096, device.threads(), [&](std::size_t begin, std::size_t end, int) {
+    HWY_DYNAMIC_DISPATCH(project_block)
+    (spectra.values.data() + begin * spectra.bands, end - begin, spectra.bands, basis.data(), components,
+     projected.data() + (first_pixel + begin) * components);
+  });
+}
+
+}  // namespace sclpp::openmp
+#endif

@@ -1,0 +1,58 @@
+#include "sclpp/passes/cube.hpp"
+
+#include "backend.hpp"
+#include "gpu/cube.hpp"
+#include "openmp/cube.hpp"
+
+namespace sclpp::passes {
+namespace {
+
+bool on_gpu(const Device& device) {
+  return device.backend().launcher() != nullptr;
+}
+
+}  // namespace
+
+void prepare_spectra(const Device& device, const Array<float>& raw, const PreparePlan& plan,
+                     const Array<float>& prepared) {
+  (on_gpu(device) ? gpu::prepare_spectra : openmp::prepare_spectra)(device, raw, plan, prepared);
+}
+
+Moments sum_moments(const Device& device, const Spectra& spectra, std::uint32_t first_pixel,
+                    std::span<const float> shifts) {
+  return (on_gpu(device) ? gpu::sum_moments : openmp::sum_moments)(device, spectra, first_pixel, shifts);
+}
+
+void project(const Device& device, const Spectra& spectra, const Array<float>& basis,
+             std::uint32_t components, const Array<float>& projected, std::uint32_t first_pixel) {
+  (on_gpu(device) ? gpu::project : openmp::project)(device, spectra, basis, components, projected,
+                                                    first_pixel);
+}
+
+void knn_filter(const Device& device, const Array<float>& probabilities, const Array<float>& guide,
+                const Array<math::KnnOffset>& offsets, const math::KnnPlan& plan,
+                const Array<float>& filtered, const Array<std::uint8_t>& classes) {
+  (on_gpu(device) ? gpu::knn_filter : openmp::knn_filter)(device, probabilities, guide, offsets, plan,
+                                                          filtered, classes);
+}
+
+void spectral_angles(const Device& device, const Spectra& spectra, const Array<float>& references,
+                     const Array<std::uint8_t>& nearest, const Array<float>& chords) {
+  (on_gpu(device) ? gpu::spectral_angles : openmp::spectral_angles)(device, spectra, references, nearest,
+                                                                    chords);
+}
+
+void split_clusters(const Device& device, const Spectra& spectra, const ClusterSplits& splits,
+                    std::uint32_t first, std::uint32_t end, const Array<std::uint8_t>& clusters) {
+  (on_gpu(device) ? gpu::split_clusters : openmp::split_clusters)(device, spectra, splits, first, end,
+                                                                  clusters);
+}
+
+void sum_clusters(const Device& device, const Spectra& spectra, const ClusterSplits& splits,
+                  std::uint32_t parent, std::uint32_t split, const Array<std::uint8_t>& clusters,
+                  const Array<float>& sums) {
+  (on_gpu(device) ? gpu::sum_clusters : openmp::sum_clusters)(device, spectra, splits, parent, split,
+                                                              clusters, sums);
+}
+
+}  // namespace sclpp::passes

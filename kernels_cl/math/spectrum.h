@@ -1,0 +1,109 @@
+// What the cube stages do with one pixel's spectrum.
+#ifndef SCLPP_MATH_SPECTRUM_H
+#define SCLPP_MATH_SPECTRUM_H
+
+#include "math/portable.h"
+
+MATH_BEGIN
+
+enum { NO_CLASS = 255, SPECTRUM_LANES = 8 };
+
+MATH_FUNCTION bool is_finite_value(float value) {
+  return fabsf(value) <= 0x1.fffffep127f;
+}
+
+/// The value itself if it is finite, and NaN otherwise.
+MATH_FUNCTION float finite_or_nan(float value) {
+  return value + value * 0.0f;
+}
+
+/// A value that is not finite stays so.
+MATH_FUNCTION float calibrated(float raw, float white, float dark) {
+  return white <= dark ? raw * 0.0f : (raw - dark) / (white - dark);
+}
+
+MATH_FUNCTION float normalised(float value, float lowest, float highest) {
+  return highest > lowest ? (value - lowest) / (highest - lowest) : value * 0.0f;
+}
+
+/// Smoothing, cropping and averaging together make each prepared band a weighted sum of neighbouring raw
+/// ones.
+typedef struct {
+  u32 first_band, count, first_weight;
+} BandTaps;
+
+typedef struct {
+  u32 pixels, raw_bands, bands;
+  /// The pixels of each reference, which repeat along the cube; 0 if there is none.
+  u32 white_pixels, dark_pixels;
+} PrepareShape;
+
+/// The sum over the bands of (a * a_scale - b * b_scale)^2, in an order that is the same on every device.
+MATH_FUNCTION float squared_distance(GLOBAL const float* a, float a_scale, GLOBAL const float* b,
+                                     float b_scale, u32 bands) {
+  float sums[SPECTRUM_LANES] = {0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
+  for (; bands >= SPECTRUM_LANES; bands -= SPECTRUM_LANES, a += SPECTRUM_LANES, b += SPECTRUM_LANES) {
+    SIDE_BY_SIDE
+    for (int lane = 0; lane < SPECTRUM_LANES; ++lane) {
+      const float difference = a[lane] * a_scale - b[lane] * b_scale;
+      sums[lane] += difference * difference;
+    }
+  }
+  float sum = ((sums[0] + sums[4]) + (sums[1] + sums[5])) + ((sums[2] + sums[6]) + (sums[3] + sums[7]));
+  for (u32 band = 0; band < bands; ++band) {
+    const float difference = a[band] * a_scale - b[band] * b_scale;
+    sum += difference * difference;
+  }
+  return sum;
+}
+
+/// The factor that makes a spectrum a unit vector.
+MATH_FUNCTION float unit_scale(GLOBAL const float* spectrum, u32 bands) {
+  return 1.0f / sqrtf(squared_distance(spectrum, 1.0f, spectrum, 0.0f, bands));
+}
+
+/// The chord between unit vectors is exact near an angle of 0, where a cosine is not. It is NaN with
+/// NO_CLASS.
+MATH_FUNCTION u32 nearest_by_angle(GLOBAL const float* spectrum, GLOBAL const float* references,
+                                   GLOBAL const float* scales, u32 count, u32 bands, float* chord) {
+  const float scale = unit_scale(spectrum, bands);
+  u32 nearest = NO_CLASS;
+  float least = float_of(0x7FC00000U);
+  for (u32 reference = 0; reference < count && scale > 0.0f; ++reference) {
+    const float square =
+        squared_distance(spectrum, scale, references + reference * bands, scales[reference], bands);
+    if (is_finite_value(square) && !(square >= least)) {
+      least = square;
+      nearest = reference;
+    }
+  }
+  *chord = sqrtf(least);
+  return nearest;
+}
+
+/// Takes a pixel of `cluster` through the splits from `first` up to `end`; see ClusterTree.
+MATH_FUNCTION u32 follow_splits(GLOBAL const float* spectrum, GLOBAL const u8* parents,
+                                GLOBAL const float* centres, u32 bands, u32 first, u32 end, u32 cluster) {
+  if (first == 0)
+    cluster = is_finite_value(squared_distance(spectrum, 0.0f, spectrum, 0.0f, bands)) ? 0 : (u32)NO_CLASS;
+  for (u32 split = first; split < end; ++split) {
+    if (cluster != parents[split] && cluster != split + 1) continue;
+    GLOBAL const float* pair = centres + 2 * split * bands;
+    const bool moves = squared_distance(spectrum, 1.0f, pair + bands, 1.0f, bands) <
+                       squared_distance(spectrum, 1.0f, pair, 1.0f, bands);
+    cluster = moves ? split + 1 : parents[split];
+  }
+  return cluster;
+}
+
+/// Clusters are summed over parts of this many pixels. For each of a split's two sides a part gives, by band,
+/// the sums of the differences from that side's centre, then those of their squares, and then one count.
+enum { CLUSTER_PART = 512 };
+
+MATH_FUNCTION u32 cluster_sums_per_side(u32 bands) {
+  return 2 * bands + 1;
+}
+
+MATH_END
+
+#endif

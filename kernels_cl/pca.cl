@@ -1,0 +1,163 @@
+// The two passes over a cube that PCA needs: sums of products (see math/moments.h), and projection.
+#include "kernel.h"
+#include "math/moments.h"
+
+KERNEL pilot_means(GLOBAL const float* RESTRICT values, GLOBAL float* RESTRICT shifts, u32 first_pixel,
+                   u32 pixels, u32 bands) {
+  if (ITEM_X < bands) shifts[ITEM_X] = pilot_mean(values + (u64)first_pixel * bands + ITEM_X, pixels, bands);
+}
+
+/// Columns `column` to `column + 3` of a pixel's row, shifted; past the bands come a one and then zeros.
+MATH_FUNCTION float4 shifted_quad(GLOBAL const float* row, GLOBAL const float* shifts, u32 column,
+                                  u32 bands) {
+  float4 quad;
+  if (bands % 4 == 0 && column < bands) {
+    const float4 shift = *(GLOBAL const float4*)(shifts + column);
+    quad = *(GLOBAL const float4*)(row + column);
+    quad.x -= shift.x;
+    quad.y -= shift.y;
+    quad.z -= shift.z;
+    quad.w -= shift.w;
+    return quad;
+  }
+  float parts[4];
+  UNROLL
+  for (u32 place = 0; place < 4; ++place) {
+    const u32 band = column + place;
+    parts[place] = band < bands ? row[band] - shifts[band] : band == bands ? 1.0f : 0.0f;
+  }
+  quad.x = parts[0];
+  quad.y = parts[1];
+  quad.z = parts[2];
+  quad.w = parts[3];
+  return quad;
+}
+
+enum { LOADS = 4 };  // that an item has under way at once
+
+/// Pairs are numbered (0, 0), (0, 1), (1, 1), (0, 2), ... A part of `sums` holds 64 products, each for every
+/// pair.
+KERNEL sum_products(GLOBAL const float* RESTRICT values, GLOBAL const float* RESTRICT shifts,
+                    GLOBAL float* RESTRICT sums, MomentsShape shape SCRATCH_PARAMETER) {
+  DECLARE_SCRATCH;
+  // A bit for each invalid pixel, for even tiles and for odd ones.
+  LOCAL u32* invalid = scratch;
+  LOCAL float4* tile = (LOCAL float4*)(scratch + 4);
+  const u32 quads = 2 * shape.blocks;
+  const u32 phases = GROUP_SIZE / shape.group_pairs;
+  const u32 phase = ITEM_IN_GROUP / shape.group_pairs;
+  const u32 pair = GROUP_Y * shape.group_pairs + ITEM_IN_GROUP % shape.group_pairs;
+  const bool has_pair = phase < phases && pair < shape.pairs;
+  u32 first = pair;
+  u32 second = 0;
+  while (first > second) first -= ++second;
+
+  float products[64];
+  UNROLL
+  for (int cell = 0; cell < 64; ++cell) products[cell] = 0.0f;
+  if (ITEM_IN_GROUP == 0) invalid[0] = 0;
+  const u32 end = smaller((GROUP_X + 1) * shape.group_pixels, shape.pixels);
+  for (u32 begin = GROUP_X * shape.group_pixels, parity = 0; begin < end; begin += shape.tile, parity ^= 1) {
+    const u32 count = smaller(shape.tile, end - begin);
+    GLOBAL const float* rows = values + (u64)(shape.first_pixel + begin) * shape.bands;
+    BARRIER();
+    if (ITEM_IN_GROUP == 0) invalid[parity ^ 1] = 0;
+    for (u32 lot = ITEM_IN_GROUP; lot < count * quads; lot += LOADS * GROUP_SIZE) {
+      float4 loaded[LOADS];
+      UNROLL
+      for (u32 step = 0; step < LOADS; ++step) {
+        const u32 cell = smaller(lot + step * GROUP_SIZE, count * quads - 1);
+        const u32 pixel = cell * shape.inverse_quads >> 26;
+        loaded[step] =
+            shifted_quad(rows + pixel * shape.bands, shifts, 4 * (cell - pixel * quads), shape.bands);
+      }
+      UNROLL
+      for (u32 step = 0; step < LOADS; ++step) {
+        const u32 cell = lot + step * GROUP_SIZE;
+        const float4 quad = loaded[step];
+        if (cell < count * quads) {
+          tile[cell] = quad;
+          if (!is_finite_value((quad.x + quad.y) + (quad.z + quad.w)))
+            atomic_or(invalid + parity, 1U << cell / quads);
+        }
+      }
+    }
+    BARRIER();
+    const u32 skipped = invalid[parity];
+    for (u32 pixel = phase; pixel < count && has_pair; pixel += phases) {
+      if ((skipped >> pixel & 1) != 0) continue;
+      LOCAL const float4* row = tile + pixel * quads;
+      const float4 a0 = row[first], a1 = row[shape.blocks + first], b0 = row[second],
+                   b1 = row[shape.blocks + second];
+      const float a[8] = {a0.x, a0.y, a0.z, a0.w, a1.x, a1.y, a1.z, a1.w};
+      const float b[8] = {b0.x, b0.y, b0.z, b0.w, b1.x, b1.y, b1.z, b1.w};
+      UNROLL
+      for (int cell = 0; cell < 64; ++cell)
+        products[cell] = multiply_add(a[cell / 8], b[cell % 8], products[cell]);
+    }
+  }
+  if (has_pair) {
+    GLOBAL float* own = sums + (u64)(GROUP_X * phases + phase) * 64 * shape.pairs + pair;
+    UNROLL
+    for (int cell = 0; cell < 64; ++cell) own[cell * shape.pairs] = products[cell];
+  }
+}
+
+/// Adds up each run of `run` parts; GROUP_Y is the run.
+KERNEL sum_parts(GLOBAL const float* RESTRICT parts, GLOBAL float* RESTRICT sums, u32 first_sum, u32 count,
+                 u32 length, u32 run) {
+  if (ITEM_X >= length) return;
+  float sum = 0.0f;
+#pragma unroll 8
+  for (u32 part = GROUP_Y * run; part < smaller((GROUP_Y + 1) * run, count); ++part)
+    sum += parts[(u64)part * length + ITEM_X];
+  sums[first_sum + (u64)GROUP_Y * length + ITEM_X] = sum;
+}
+
+/// `lanes` neighbouring items share a pixel, for WIDTH components from GROUP_Y * WIDTH on. `basis` holds the
+/// mean, then the components, then an offset for each.
+WITH_NUMBER(WIDTH)
+KERNEL project(GLOBAL const float* RESTRICT values, GLOBAL const float* RESTRICT basis,
+               GLOBAL float* RESTRICT projected, u32 first_pixel, u32 pixels, u32 bands, u32 components,
+               u32 lanes SCRATCH_PARAMETER) {
+  DECLARE_SCRATCH;
+  LOCAL float* partial = (LOCAL float*)scratch;
+  const u32 lane = ITEM_IN_GROUP % lanes;
+  const u32 pixel = GROUP_X * (GROUP_SIZE / lanes) + ITEM_IN_GROUP / lanes;
+  GLOBAL const float* row = values + (u64)smaller(pixel, pixels - 1) * bands;
+  GLOBAL const float* vectors[WIDTH];
+  float sums[WIDTH];
+  UNROLL
+  for (u32 slot = 0; slot < WIDTH; ++slot) {
+    vectors[slot] = basis + (1 + smaller(GROUP_Y * WIDTH + slot, components - 1)) * bands;
+    sums[slot] = 0.0f;
+  }
+  const u32 in_quads = bands % 4 == 0 ? bands : 0;
+#pragma unroll 4
+  for (u32 band = 4 * lane; band < in_quads; band += 4 * lanes) {
+    const float4 quad = shifted_quad(row, basis, band, in_quads);
+    UNROLL
+    for (u32 slot = 0; slot < WIDTH; ++slot) {
+      const float4 weights = *(GLOBAL const float4*)(vectors[slot] + band);
+      sums[slot] += (quad.x * weights.x + quad.y * weights.y) + (quad.z * weights.z + quad.w * weights.w);
+    }
+  }
+#pragma unroll 8
+  for (u32 band = in_quads + lane; band < bands; band += lanes) {
+    const float value = row[band] - basis[band];
+    UNROLL
+    for (u32 slot = 0; slot < WIDTH; ++slot)
+      sums[slot] = multiply_add(value, vectors[slot][band], sums[slot]);
+  }
+  UNROLL
+  for (u32 slot = 0; slot < WIDTH; ++slot) partial[slot * GROUP_SIZE + ITEM_IN_GROUP] = sums[slot];
+  BARRIER();
+  for (u32 slot = lane; slot < WIDTH && GROUP_Y * WIDTH + slot < components && pixel < pixels;
+       slot += lanes) {
+    const u32 component = GROUP_Y * WIDTH + slot;
+    float sum = basis[(1 + components) * bands + component];
+    for (u32 other = 0; other < lanes; ++other)
+      sum += partial[slot * GROUP_SIZE + ITEM_IN_GROUP - lane + other];
+    projected[(u64)(first_pixel + pixel) * components + component] = finite_or_nan(sum);
+  }
+}
