@@ -60,7 +60,12 @@ std::vector<io::SlideEntry> SlideBatchJob::list_entries() const {
     throw UsageError(error.what());
   }
   const std::vector<Path> inputs(inputs_.begin(), inputs_.end());
-  if (!list_.empty()) return io::read_slide_list(list_, defaults_, inputs);
+  if (!list_.empty()) {
+    const io::SlideList list = io::read_slide_list(list_, defaults_, inputs);
+    for (const std::string& column : list.ignored_columns)
+      fmt::print(stderr, "sclpp: {}: the column \"{}\" is no setting, and is ignored\n", list_.string(), column);
+    return list.entries;
+  }
   std::vector<io::SlideEntry> entries;
   entries.reserve(inputs.size());
   for (const Path& input : inputs) entries.push_back({.slide = input, .settings = defaults_});

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "image/host_buffers.hpp"
 #include "sclpp/error.hpp"
 #include "sclpp/host_memory.hpp"
 #include "sclpp/parallel.hpp"
@@ -47,25 +48,6 @@ struct Tile {
   std::size_t blocks_missing = 0;
 };
 
-/// Lends buffers of one size. Each comes back when its last user lets go, on whichever thread.
-class Buffers : public std::enable_shared_from_this<Buffers> {
- public:
-  std::shared_ptr<std::uint8_t[]> take(std::size_t bytes) {
-    const std::lock_guard lock(mutex_);
-    if (spare_.empty()) spare_.push_back(allocate_host<std::uint8_t>(bytes));
-    const auto buffer = spare_.back();
-    spare_.pop_back();
-    return {buffer.get(), [self = shared_from_this(), buffer](std::uint8_t*) {
-              const std::lock_guard returning(self->mutex_);
-              self->spare_.push_back(buffer);
-            }};
-  }
-
- private:
-  std::mutex mutex_;
-  std::vector<std::shared_ptr<std::uint8_t[]>> spare_;
-};
-
 class Walk {
  public:
   Walk(const Slide& slide, const WindowGrid& grid, const std::vector<bool>& wanted)
@@ -87,7 +69,7 @@ class Walk {
     Tile& tile = tiles_[index];
     if (tile.dependants.empty()) return {};
     const PixelBox block = grid_.block(index);
-    tile.window = {grid_.window(index), buffers_->take(window_bytes_)};
+    tile.window = {grid_.window(index), buffers_.take(window_bytes_)};
     slide_.read(static_cast<std::int64_t>(block.left), static_cast<std::int64_t>(block.top), block.width(),
                 block.height(), tile.window.at(block.left, block.top), tile.window.box.width() * 3);
     const auto keep = [&](Strip& strip, std::size_t left, std::size_t top) {
@@ -131,7 +113,7 @@ class Walk {
   std::vector<Tile> tiles_;
   std::size_t window_bytes_ = 0;
   std::mutex mutex_;
-  std::shared_ptr<Buffers> buffers_ = std::make_shared<Buffers>();
+  HostBuffers buffers_;
 };
 
 }  // namespace

@@ -38,10 +38,18 @@ WindowGrid choose_grid(const StartingDevice& device, const SlideDescription& sli
       open != nullptr ? passes::most_pixels_at_once(*open) / Segmenter::windows_on_device : SIZE_MAX;
   while (side > 64 && (side + 2 * margin) * (side + 2 * margin) > room) side /= 2;
   const auto fit = [side](std::size_t stored) {
-    const std::size_t step = std::lcm(stored, std::size_t{CELL});
+    const std::size_t step = std::max<std::size_t>(std::lcm(stored, std::size_t{CELL}), CELL);
     return step <= side ? side / step * step : step <= 2 * side ? step : side;
   };
   return {slide, fit(slide.tile_width), fit(slide.tile_height), margin};
+}
+
+/// The threads that feed a GPU hold up all others if they must wait for a core.
+int decoding_threads(const StartingDevice& device) {
+  const Device* open = device.if_open();
+  return open != nullptr && open->description().api == Api::cpu
+             ? device.threads
+             : device.threads - std::min(device.threads / 8, 3);
 }
 
 /// Carries rows of tiles from the workers to the caller, and holds the workers back if the caller is slower.
@@ -163,7 +171,7 @@ void scan_nuclei(const StartingDevice& device, const Slide& slide, const Nucleus
         if (caller_failed) throw Cancelled();
       };
       const auto visit = [&](std::size_t tile, const Image& window) { segmenter.submit(tile, window); };
-      visit_windows(slide, grid, wanted, device.threads, {admit, visit, stop});
+      visit_windows(slide, grid, wanted, decoding_threads(device), {admit, visit, stop});
       segmenter.finish();
     } catch (...) {
       stop();

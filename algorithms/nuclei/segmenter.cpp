@@ -16,9 +16,14 @@ Segmenter::~Segmenter() {
   close();
 }
 
-WindowSums Segmenter::segment(const Image& window) const {
-  const Segmentation found = segment_nuclei(upload(device_.device.get(), window), method_);
-  return {found.sums.read(), pixels_ && found.sums.size() > 0 ? download(found.labels) : Image()};
+WindowSums Segmenter::segment(const Image& window) {
+  const Device& device = device_.device.get();
+  const Segmentation found = segment_nuclei(upload(device, window), method_);
+  if (!pixels_ || found.sums.size() == 0) return {found.sums.read(), {}};
+  if (device.description().api == Api::cpu) return {found.sums.read(), download(found.labels)};
+  const auto labels = label_buffers_.take(found.labels.bytes());
+  found.labels.pixels.read_bytes(0, labels.get(), found.labels.bytes());
+  return {found.sums.read(), {found.labels, labels}};
 }
 
 void Segmenter::submit(std::size_t tile, const Image& window) {
@@ -28,11 +33,11 @@ void Segmenter::submit(std::size_t tile, const Image& window) {
 
   const auto threads = static_cast<std::size_t>(device_.threads);
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return failure_ || queue_.size() < std::min<std::size_t>(2 * threads, 32); });
+  changed_.wait(lock, [&] { return failure_ || queue_.size() < threads; });
   if (failure_) std::rethrow_exception(failure_);
   queue_.emplace_back(tile, window);
   // Collecting pixels is the host's work, and needs more threads than the device has places.
-  if (feeders_.size() < std::clamp<std::size_t>(threads / 2, windows_on_device, 8))
+  if (feeders_.size() < std::clamp<std::size_t>(threads / 2, windows_on_device, 6))
     feeders_.emplace_back([this] { feed(); });
   changed_.notify_all();
 }

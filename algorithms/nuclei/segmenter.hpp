@@ -6,6 +6,7 @@
 #include <semaphore>
 #include <thread>
 
+#include "image/host_buffers.hpp"
 #include "nuclei/tile.hpp"
 
 namespace sclpp {
@@ -32,7 +33,7 @@ class Segmenter {
   void finish();
 
  private:
-  [[nodiscard]] WindowSums segment(const Image& window) const;
+  [[nodiscard]] WindowSums segment(const Image& window);
   void feed();
   void close();
 
@@ -42,6 +43,7 @@ class Segmenter {
   Collect collect_;
   std::function<void()> on_failure_;
 
+  HostBuffers label_buffers_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::pair<std::size_t, Image>> queue_;

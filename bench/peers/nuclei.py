@@ -44,7 +44,7 @@ def stages(bgr: np.ndarray, distance_mask: int, kept: dict[str, Any]) -> Iterato
     smooth = into("smooth", cv2.GaussianBlur, bgr, (13, 13), 2, borderType=cv2.BORDER_REPLICATE)
     yield "blur"
 
-    gate = into("gate", cv2.inRange, into("hsv", cv2.cvtColor, smooth, cv2.COLOR_BGR2HSV), (95, 10, 0), (179, 255, 255))
+    gate = into("gate", cv2.inRange, into("hsv", cv2.cvtColor, smooth, cv2.COLOR_BGR2HSV), (105, 10, 0), (179, 255, 255))
     table = np.round(50 * np.log2(263 / (np.arange(256) + 8))).astype(np.uint8)
     ungated = into("ungated", cv2.transform, into("absorbed", cv2.LUT, smooth, table), np.array([[-0.25, 0, 1]]))
     density = into("density", cv2.bitwise_and, ungated, gate)

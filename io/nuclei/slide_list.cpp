@@ -25,18 +25,23 @@ const NumberSetting* find_setting(std::string_view name) {
   return found != number_settings.end() ? found : nullptr;
 }
 
-/// A misspelt setting must not pass for a note.
-void check_header(const std::vector<std::string>& columns) {
-  constexpr std::array<std::string_view, 8> others{"",     "slide", "name",    "region",
-                                                   "note", "notes", "comment", "comments"};
+/// Returns the columns that mean nothing here. A misspelt setting must not pass for one of them.
+std::vector<std::string> check_header(const std::vector<std::string>& columns) {
+  std::vector<std::string_view> known{"slide", "name", "region"};
+  std::ranges::transform(number_settings, std::back_inserter(known), &NumberSetting::name);
+  std::vector<std::string> ignored;
   for (const std::string& name : columns) {
-    if (find_setting(name) == nullptr && std::ranges::find(others, name) == others.end()) {
-      std::string known;
-      for (const NumberSetting& setting : number_settings) known += fmt::format("{}, ", setting.name);
-      fail("the column \"{}\" is not one of slide, name, region, {}notes", name, known);
+    if (std::ranges::count(known, name) > 0) {
+      if (std::ranges::count(columns, name) > 1) fail("the column {} appears twice", name);
+    } else if (!name.empty()) {
+      const auto like = std::ranges::find_if(known.begin() + 2, known.end(), [&](std::string_view setting) {
+        return name.size() > 1 && setting.starts_with(name.substr(0, 3));
+      });
+      if (like != known.end()) fail("the column \"{}\" is no setting, but looks like {}; rename it", name, *like);
+      ignored.push_back(name);
     }
-    if (!name.empty() && std::ranges::count(columns, name) > 1) fail("the column {} appears twice", name);
   }
+  return ignored;
 }
 
 double read_number(const NumberSetting& setting, std::string text) {
@@ -124,12 +129,13 @@ NucleiOptions options_of(const SlideSettings& settings) {
   return options;
 }
 
-std::vector<SlideEntry> read_slide_list(const fs::path& path, const SlideSettings& defaults,
+SlideList read_slide_list(const fs::path& path, const SlideSettings& defaults,
                                         const std::vector<fs::path>& inputs) {
   Inputs given(inputs);
   std::vector<std::string> columns;
   const auto has_header = [&] { return std::ranges::count(columns, "slide") > 0; };
   std::vector<SlideEntry> entries;
+  std::vector<std::string> ignored;
   read_csv(path, [&](const CsvRow& row) {
     try {
       if (has_header()) {
@@ -139,7 +145,7 @@ std::vector<SlideEntry> read_slide_list(const fs::path& path, const SlideSetting
         // Rows above the header are titles or notes.
         columns.clear();
         std::ranges::transform(row.fields, std::back_inserter(columns), column_name);
-        if (has_header()) check_header(columns);
+        if (has_header()) ignored = check_header(columns);
       }
     } catch (const Error& error) {
       fail("{}:{}: {}", path.string(), row.line, error.what());
@@ -148,7 +154,7 @@ std::vector<SlideEntry> read_slide_list(const fs::path& path, const SlideSetting
   if (!has_header()) fail("{}: expected a header with the column slide", path.string());
   given.add_others(entries, defaults);
   if (entries.empty()) fail("{}: lists no slides", path.string());
-  return entries;
+  return {entries, ignored};
 }
 
 }  // namespace sclpp::io

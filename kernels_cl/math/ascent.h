@@ -103,14 +103,14 @@ typedef struct {  // NOLINT(modernize-use-using)
   u32 excess;
   /// Added for each pixel, in 256ths.
   u32 excess_a_pixel;
-  /// Taken off that for each pixel of stoutness, which is the area over the perimeter.
+  /// Taken off that, down to half, for each pixel of stoutness, which is the area over the perimeter.
   u32 allowance;
 } SpeckRule;
 
 MATH_FUNCTION bool is_speck(PixelSums sums, SpeckRule rule) {
   const u32 perimeter_sixteenths = 13 * sums.straight_edges + 9 * sums.diagonal_edges;
   const u32 allowed = rule.allowance * (256 * sums.area / larger(perimeter_sixteenths, 1)) / 16;
-  const u32 each = rule.excess_a_pixel - smaller(allowed, rule.excess_a_pixel);
+  const u32 each = rule.excess_a_pixel - smaller(allowed, rule.excess_a_pixel / 2);
   return sums.area < rule.least_area || sums.density < sums.threshold + rule.excess + sums.area * each / 256;
 }
 

@@ -228,8 +228,9 @@ std::vector<Nucleus> reference_nuclei(const Grid& density, const NucleusMethod& 
       ++nucleus.pixels.back().end;
     }
     const int stoutness = 512 * area / (13 * crossings[0] + 9 * crossings[1]);
-    const int each = std::max(0, static_cast<int>(64 * contrast) -
-                                     static_cast<int>(256 * contrast * 0.06 * microns) * stoutness / 16);
+    const int most = static_cast<int>(64 * contrast);
+    const int each =
+        std::max(most / 2, most - static_cast<int>(256 * contrast * 0.06 * microns) * stoutness / 16);
     if (places.size() < sizes.least_area ||
         excess < static_cast<int>(contrast * 0.75 / (microns * microns)) + area * each / 256)
       continue;

@@ -150,6 +150,24 @@ TEST_SUITE("cli-nuclei") {
           json::parse(R"({"type":"FeatureCollection","features":[]})"));
   }
 
+  TEST_CASE("the edge of a transparent area is no row of nuclei") {
+    const Lab lab;
+    const Image tissue = make_tissue_phantom(200, 200);
+    std::vector<std::uint8_t> rgba(std::size_t{400} * 200 * 4);
+    for (std::size_t pixel = 0; pixel < rgba.size() / 4; ++pixel) {
+      const std::size_t x = pixel % 400;
+      if (x >= 300) continue;
+      constexpr std::array<std::uint8_t, 3> stroma{200, 140, 190};
+      std::copy_n(x < 200 ? tissue.row(pixel / 400) + 3 * x : stroma.data(), 3, &rgba[4 * pixel]);
+      rgba[4 * pixel + 3] = 255;
+    }
+    io::write_png(lab / "a.png", {400, 200, rgba});
+    lab.succeed("nuclei a.png --mpp 0.25 --out o");
+    const auto rows = lab.rows("o/a.nuclei.csv");
+    CHECK(rows.size() > 10);
+    for (const std::vector<double>& row : rows) CHECK(row[1] < 201);
+  }
+
   TEST_CASE("a garbled tile fails its slide alone, and leaves nothing of it") {
     const Lab lab;
     lab.add_slide("bad.tif");
@@ -226,6 +244,11 @@ TEST_SUITE("cli-nuclei") {
     CHECK(slides[0]["nuclei"] == slides[1].value("nuclei", 0) + slides[2].value("nuclei", 0));
     CHECK(io::read_image(lab / "o/right.overlay.png").width == 150);
     CHECK_FALSE(fs::exists(lab / "o/left.geojson"));
+
+    lab.write("more.csv", "slide,patient\nb.png,7\n");
+    const test::Outcome outcome = lab.run("nuclei --params more.csv --out o");
+    CHECK(outcome.status == 0);
+    CHECK_CONTAINS(outcome.errors, "\"patient\" is no setting, and is ignored");
   }
 
   TEST_CASE("bad settings, lists and databases are refused") {

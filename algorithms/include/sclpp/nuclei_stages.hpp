@@ -26,7 +26,7 @@ struct HsvBounds {
 };
 
 /// From blue through purple to crimson, and not grey.
-constexpr HsvBounds haematoxylin_colours{.hue_min = 190, .hue_max = 360, .saturation_min = 0.04};
+constexpr HsvBounds haematoxylin_colours{.hue_min = 210, .hue_max = 360, .saturation_min = 0.04};
 
 using math::StainLevels;
 

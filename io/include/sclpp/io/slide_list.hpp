@@ -58,11 +58,16 @@ struct SlideEntry {
   SlideSettings settings{};
 };
 
+struct SlideList {
+  std::vector<SlideEntry> entries;
+  std::vector<std::string> ignored_columns;
+};
+
 /// A CSV with the column slide, and any of name, region and number_settings. An empty field takes the
 /// default, and paths count from the list's folder. A row that gives only the file name or stem of one of
 /// `inputs` means that input. The inputs without a row follow the rows. Throws Error, naming the line, for a
 /// bad field.
-std::vector<SlideEntry> read_slide_list(const std::filesystem::path& path, const SlideSettings& defaults,
+SlideList read_slide_list(const std::filesystem::path& path, const SlideSettings& defaults,
                                         const std::vector<std::filesystem::path>& inputs = {});
 
 }  // namespace sclpp::io
