@@ -63,7 +63,8 @@ std::vector<io::SlideEntry> SlideBatchJob::list_entries() const {
   if (!list_.empty()) {
     const io::SlideList list = io::read_slide_list(list_, defaults_, inputs);
     for (const std::string& column : list.ignored_columns)
-      fmt::print(stderr, "sclpp: {}: the column \"{}\" is no setting, and is ignored\n", list_.string(), column);
+      fmt::print(stderr, "sclpp: {}: the column \"{}\" is no setting, and is ignored\n", list_.string(),
+                 column);
     return list.entries;
   }
   std::vector<io::SlideEntry> entries;

@@ -37,7 +37,8 @@ std::vector<std::string> check_header(const std::vector<std::string>& columns) {
       const auto like = std::ranges::find_if(known.begin() + 2, known.end(), [&](std::string_view setting) {
         return name.size() > 1 && setting.starts_with(name.substr(0, 3));
       });
-      if (like != known.end()) fail("the column \"{}\" is no setting, but looks like {}; rename it", name, *like);
+      if (like != known.end())
+        fail("the column \"{}\" is no setting, but looks like {}; rename it", name, *like);
       ignored.push_back(name);
     }
   }
@@ -130,7 +131,7 @@ NucleiOptions options_of(const SlideSettings& settings) {
 }
 
 SlideList read_slide_list(const fs::path& path, const SlideSettings& defaults,
-                                        const std::vector<fs::path>& inputs) {
+                          const std::vector<fs::path>& inputs) {
   Inputs given(inputs);
   std::vector<std::string> columns;
   const auto has_header = [&] { return std::ranges::count(columns, "slide") > 0; };

@@ -68,6 +68,6 @@ struct SlideList {
 /// `inputs` means that input. The inputs without a row follow the rows. Throws Error, naming the line, for a
 /// bad field.
 SlideList read_slide_list(const std::filesystem::path& path, const SlideSettings& defaults,
-                                        const std::vector<std::filesystem::path>& inputs = {});
+                          const std::vector<std::filesystem::path>& inputs = {});
 
 }  // namespace sclpp::io
