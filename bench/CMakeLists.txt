@@ -9,6 +9,7 @@ sclpp_library(bench
   nuclei.cpp
   plain_ecoc.cpp
   resample.cpp
+  svm.cpp
   transfer.cpp)
 # The plain loop computes the same features as the library.
 target_include_directories(sclpp_bench PRIVATE ${PROJECT_SOURCE_DIR}/algorithms)

@@ -14,7 +14,7 @@ struct Case {
 constexpr std::array cases{Case{"launch", launch_case}, Case{"transfer", transfer_case},
                            Case{"blur", blur_case},     Case{"nuclei", nuclei_case},
                            Case{"ecoc", ecoc_case},     Case{"forest", forest_case},
-                           Case{"cube", cube_case}};
+                           Case{"cube", cube_case},     Case{"svm", svm_case}};
 
 }  // namespace
 

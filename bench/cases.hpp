@@ -23,5 +23,6 @@ Results nuclei_case(const Setup& setup);
 Results cube_case(const Setup& setup);
 Results ecoc_case(const Setup& setup);
 Results forest_case(const Setup& setup);
+Results svm_case(const Setup& setup);
 
 }  // namespace sclpp::bench

@@ -23,6 +23,7 @@ void add_classifier_options(Command& command, ClassifierOptions& options) {
 
   command.option("--cost", options.svm.cost, "svm: C, the price of a sample inside the margin")
       .within(svm::least_cost, svm::most_cost);
+  command.option("--steps", options.svm.most_steps, "svm: most Newton steps for a pair").within(1, 1'000'000);
 }
 
 void add_decoding_option(Command& command, ecoc::Decoding& decoding) {

@@ -4,6 +4,7 @@
 #include "image_info.hpp"
 #include "model_report.hpp"
 #include "sclpp/io/image_file.hpp"
+#include "sclpp/io/libsvm_model.hpp"
 #include "sclpp/io/mat_file.hpp"
 #include "sclpp/io/model_file.hpp"
 #include "sclpp/io/slide_file.hpp"
@@ -23,6 +24,7 @@ class InfoJob final : public Job {
   }
 
   Report run() override {
+    if (io::is_libsvm_model(file_)) return describe_model(io::read_table_model(file_));
     if (io::is_model_file(file_))
       return std::visit([](const auto& model) { return describe_model(model); }, io::read_any_model(file_));
     if (io::is_slide_file(file_)) return describe_slide(file_, header_only_, threads());

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sclpp/io/class_file.hpp"
+#include "table_options.hpp"
 
 namespace sclpp::cli {
 namespace {
@@ -73,7 +74,22 @@ void add_rounds(Report& report, const Evaluation& evaluation) {
   report.text += "\n" + format_table(rows, 1);
 }
 
+void add_convergence(Report& report, std::size_t unconverged) {
+  report.json["converged"] = unconverged == 0;
+  if (unconverged == 0) return;
+  add_note(report, fmt::format("the SVM did not converge for {} of its pairs; lower --cost or raise --steps",
+                               unconverged));
+}
+
 }  // namespace
+
+void add_caveats(Report& report, const Classifier& classifier) {
+  const auto* model = std::get_if<svm::Model>(&classifier);
+  if (model == nullptr) return;
+  add_convergence(report, model->unconverged);
+  if (!model->vote_order.empty())
+    add_note(report, "the model was trained without -b 1, so its probabilities are shares of the vote");
+}
 
 Json to_json(const ClassInfo& info) {
   return {{"id", info.id}, {"name", info.name}, {"colour", io::to_hex(info.colour)}};
@@ -94,6 +110,7 @@ Report describe_model(const VolumeModel& model) {
   }
   report.text = fmt::format("model: {} for volumes, intensity {}\nclasses: {}\n", method, intensity,
                             fmt::join(titles, ", "));
+  add_caveats(report, model.classifier);
   return report;
 }
 
@@ -113,6 +130,7 @@ Report describe_model(const TableModel& model) {
     report.json["categories"][column.name] = *column.categories;
     report.text += fmt::format("\"{}\" has {} categories\n", column.name, column.categories->size());
   }
+  add_caveats(report, model.classifier);
   return report;
 }
 
@@ -127,6 +145,7 @@ Report describe_evaluation(const Evaluation& evaluation, Items items) {
   add_classes(report, evaluation, pooled, items);
   add_confusion(report, evaluation, pooled);
   if (evaluation.rounds.front().trained_on > 0) add_rounds(report, evaluation);
+  if (evaluation.unconverged > 0) add_convergence(report, evaluation.unconverged);
   return report;
 }
 

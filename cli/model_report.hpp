@@ -11,6 +11,9 @@ Json to_json(const ClassInfo& info);
 /// The id, and the name if it says more.
 std::string title_of(const ClassInfo& info);
 
+/// Notes what a user should know before relying on the classifier.
+void add_caveats(Report& report, const Classifier& classifier);
+
 Report describe_model(const VolumeModel& model);
 Report describe_model(const TableModel& model);
 

@@ -2,6 +2,7 @@
 
 #include "classifier_options.hpp"
 #include "commands.hpp"
+#include "model_report.hpp"
 #include "sclpp/io/model_file.hpp"
 #include "sclpp/io/prediction_file.hpp"
 #include "table_options.hpp"
@@ -29,7 +30,7 @@ void add_counts(Report& report, const TableModel& model, const TablePrediction& 
 class ClassifyJob final : public Job {
   void add_options(Command& command) override {
     command.option("DATA", data_, "A table with the columns that were trained on").required();
-    command.option("--model", model_, "A model from table train").required();
+    command.option("--model", model_, "A model from table train, or a linear one from libsvm").required();
     command.option("--out", output_, "The labels and probabilities: .csv or .tsv").required();
     command.option("--keep", reading_.keep, "Columns to copy to the output, such as an id")
         .list()
@@ -62,6 +63,7 @@ class ClassifyJob final : public Job {
     Report report;
     add_table(report, file);
     add_device(report, device);
+    add_caveats(report, model.classifier);
     add_counts(report, model, prediction);
     stopwatch.add_to(report);
     return report;

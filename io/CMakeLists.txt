@@ -34,7 +34,7 @@ sclpp_library(io
   bytes/deflater.cpp image/image_file.cpp image/jpeg.cpp image/orientation.cpp image/png_reader.cpp
   image/png_rows.cpp image/png_writer.cpp image/tiff.cpp image/tiff_reader.cpp image/tiff_samples.cpp
   slide/tiff_tiles.cpp slide/open_slide.cpp slide/slide_reader.cpp slide/tiled_writers.cpp
-  model/class_file.cpp model/container.cpp model/model_file.cpp model/table_model_file.cpp
+  model/class_file.cpp model/container.cpp model/libsvm_model.cpp model/model_file.cpp model/table_model_file.cpp
   table/cells.cpp table/column_plan.cpp table/delimited_head.cpp table/delimited_reader.cpp
   table/libsvm_reader.cpp table/matrix_reader.cpp table/prediction_file.cpp table/table_file.cpp
   table/text_pieces.cpp

@@ -8,6 +8,9 @@
 typedef float Real;
 #if CLASSES == 0
 #define SVM_SPACE GLOBAL
+// OpenCL compilers would unroll loops of unknown counts too, and take long.
+#undef UNROLL_KNOWN
+#define UNROLL_KNOWN
 #endif
 #endif
 #include "math/svm.h"

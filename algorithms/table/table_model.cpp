@@ -192,8 +192,10 @@ Evaluation evaluate_table(const Device& device, const Table& table, Protocol pro
 
   const Table& scored = test != nullptr ? *test : table;
   const std::size_t first = test != nullptr ? table.samples.rows : 0;
+  std::size_t unconverged = 0;
   const auto learner = [&](const Split& split, std::span<std::uint8_t> predicted, const Progress& round) {
     const TableModel model = trainer.train(split.train, split.seed, round);
+    unconverged += unconverged_pairs(model.classifier);
     std::vector<std::size_t> rows = indices_below(scored.samples.rows);
     std::erase_if(rows, [&](std::size_t row) { return split.scored[first + row] == 0; });
     const TablePrediction prediction = classify_rows(device, scored, rows, model, {false, decoding}, {});
@@ -204,6 +206,7 @@ Evaluation evaluate_table(const Device& device, const Table& table, Protocol pro
   Evaluation evaluation =
       run_rounds({classes_named(names), truth, starts, options.sample, options.classifier.seed}, protocol,
                  learner, progress);
+  evaluation.unconverged = unconverged;
   sort_classes(evaluation, names);
   return evaluation;
 }

@@ -33,8 +33,10 @@ Evaluation evaluate_volume(const Device& device, std::span<const LabelledScan> s
                            const Protocol& protocol, const VolumeTrainOptions& options,
                            ecoc::Decoding decoding, const Progress& progress) {
   const ScanSet set(scans, options, device.threads());
+  std::size_t unconverged = 0;
   const auto learner = [&](const Split& split, std::span<std::uint8_t> predicted, const Progress& round) {
     const VolumeModel model = set.train(device, split.train, split.seed, round);
+    unconverged += unconverged_pairs(model.classifier);
     for (std::size_t scan = 0; scan < scans.size(); ++scan) {
       const std::size_t start = set.starts()[scan];
       const auto scored = split.scored.subspan(start, set.starts()[scan + 1] - start);
@@ -44,8 +46,11 @@ Evaluation evaluate_volume(const Device& device, std::span<const LabelledScan> s
       std::copy_n(labels.indices.get(), scored.size(), &predicted[start]);
     }
   };
-  return run_rounds({set.classes(), set.voxel_classes(), set.starts(), set.sample(), options.classifier.seed},
-                    protocol, learner, progress);
+  Evaluation evaluation =
+      run_rounds({set.classes(), set.voxel_classes(), set.starts(), set.sample(), options.classifier.seed},
+                 protocol, learner, progress);
+  evaluation.unconverged = unconverged;
+  return evaluation;
 }
 
 }  // namespace sclpp

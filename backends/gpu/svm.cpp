@@ -1,8 +1,8 @@
 #include "gpu/svm.hpp"
 
-#include <bit>
+#include <fmt/core.h>
 
-#include "sclpp/error.hpp"
+#include <bit>
 
 namespace sclpp::gpu {
 
@@ -30,8 +30,7 @@ void svm_scores(const Device& device, Launcher& launcher, const passes::SvmTable
   Array<float> workspace;
   if (shape.classes == 0) {
     const std::size_t cells = group * (layout.blocks * layout.block + 2 * layout.classes);
-    const std::size_t room = std::min(device.memory().largest_array / 4, std::size_t{1} << 30);
-    groups = std::clamp<std::size_t>(room / (cells * sizeof(float)), 1,
+    groups = std::clamp<std::size_t>(tables.workspace_bytes / (cells * sizeof(float)), 1,
                                      std::min(groups, 4 * launcher.compute_units()));
     workspace = {device, groups * cells};
   }

@@ -40,7 +40,8 @@ SvmTables svm_tables(const Device& device, std::size_t classes, std::span<const 
           {device, features},
           {device, weights},
           {device, biases},
-          {device, head_starts}};
+          {device, head_starts},
+          std::min(device.memory().largest_array / 4, std::size_t{1} << 30)};
 }
 
 Array<std::uint32_t> svm_scores(const Device& device, const SvmTables& tables, const Array<float>& values,

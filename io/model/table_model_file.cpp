@@ -1,4 +1,5 @@
 #include "model/parts.hpp"
+#include "sclpp/io/libsvm_model.hpp"
 #include "sclpp/io/model_file.hpp"
 
 namespace sclpp::io {
@@ -40,6 +41,19 @@ Schema read_schema(const json& entry) {
   return schema;
 }
 
+TableModel as_table_model(LibsvmModel imported) {
+  TableModel model{
+      std::move(imported.classes), {.columns = {}, .named = false}, std::move(imported.classifier)};
+  for (std::size_t index = 0; index < model.classes.size(); ++index)
+    model.classes[index].id = static_cast<std::int64_t>(index);
+  TableLayout& layout = model.schema.layout;
+  layout.index_base = imported.index_base;
+  for (std::size_t feature = 0; feature < std::get<svm::Model>(model.classifier).features; ++feature)
+    model.schema.columns.push_back(
+        {layout.header.emplace_back(std::to_string(imported.index_base + feature))});
+  return model;
+}
+
 }  // namespace
 
 void write_model(const std::filesystem::path& path, const TableModel& model) {
@@ -52,6 +66,7 @@ void write_model(const std::filesystem::path& path, const TableModel& model) {
 }
 
 TableModel read_table_model(const std::filesystem::path& path) {
+  if (is_libsvm_model(path)) return as_table_model(read_libsvm_model(path));
   return read_model(path, "table", [](const json& root, const ContainerReader& reader) {
     return TableModel{read_classes(root.at("classes")), read_schema(root.at("schema")),
                       read_classifier(root.at("classifier"), reader)};

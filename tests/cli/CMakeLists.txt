@@ -21,3 +21,7 @@ target_sources(test_cli PRIVATE nuclei_test.cpp)
 target_link_libraries(test_cli PRIVATE SQLite::SQLite3)
 sclpp_test(cli.nuclei test_cli cli-nuclei)
 sclpp_test(cli.nuclei.samples test_cli cli-nuclei-samples)
+
+target_sources(test_cli PRIVATE svm_test.cpp)
+sclpp_test(cli.svm test_cli cli-svm)
+sclpp_test(cli.svm.libsvm test_cli cli-libsvm)

@@ -36,6 +36,12 @@ inline Method method_of(const Classifier& classifier) {
   return static_cast<Method>(classifier.index());
 }
 
+/// svm::Model::unconverged. The other methods always finish.
+inline std::size_t unconverged_pairs(const Classifier& classifier) {
+  const auto* model = std::get_if<svm::Model>(&classifier);
+  return model != nullptr ? model->unconverged : 0;
+}
+
 /// Throws unless the classifier is sound and has these numbers of classes and features.
 void validate(const Classifier& classifier, std::size_t classes, std::size_t features, int threads = 0);
 

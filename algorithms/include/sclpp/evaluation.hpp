@@ -81,6 +81,8 @@ struct Evaluation {
 
   std::vector<ClassInfo> classes;
   std::vector<Round> rounds;
+  /// unconverged_pairs(), summed over the rounds.
+  std::size_t unconverged = 0;
 
   [[nodiscard]] Confusion pooled() const;
   /// Takes a measure of Confusion, such as `&Confusion::accuracy`, or `&Confusion::dice` with a class.

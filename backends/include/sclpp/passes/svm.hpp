@@ -16,6 +16,8 @@ struct SvmTables {
   Array<float> weights;
   Array<float> biases;
   Array<float> head_starts;
+  /// The most that a pass may take for its own use.
+  std::size_t workspace_bytes = 0;
 };
 
 /// Writes the weights of the logit that `lower` wins against `upper`, and returns its bias.

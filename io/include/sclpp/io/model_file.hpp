@@ -14,6 +14,7 @@ void write_model(const std::filesystem::path& path, const TableModel& model);
 
 /// Throws, naming the cause, if the file is no model, is cut off or damaged, or comes from a later format.
 VolumeModel read_volume_model(const std::filesystem::path& path);
+/// Also takes what read_libsvm_model() does.
 TableModel read_table_model(const std::filesystem::path& path);
 std::variant<VolumeModel, TableModel> read_any_model(const std::filesystem::path& path);
 
