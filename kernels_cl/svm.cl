@@ -36,7 +36,7 @@ MATH_FUNCTION void load_chunk(GLOBAL const float* RESTRICT values, GLOBAL const 
 GENERIC_IN_NUMBERS(CLASSES, BLOCK)
 KERNEL svm_scores(GLOBAL const float* RESTRICT values, GLOBAL const SvmFeature* RESTRICT features,
                   GLOBAL const u32x4* RESTRICT weights, GLOBAL const float* RESTRICT biases,
-                  GLOBAL const float* RESTRICT head_starts, GLOBAL float* RESTRICT workspace,
+                  GLOBAL const float* RESTRICT starts, GLOBAL float* RESTRICT workspace,
                   GLOBAL u32* RESTRICT scores, SvmLayout layout, u32 rows, u32 chunk SCRATCH_PARAMETER) {
   DECLARE_SCRATCH;
   LOCAL u32x4* chunk_weights = (LOCAL u32x4*)scratch;
@@ -92,9 +92,9 @@ KERNEL svm_scores(GLOBAL const float* RESTRICT values, GLOBAL const SvmFeature* 
     }
     if (ITEM_IN_GROUP < lines) {
       if (layout.vote > 0) {
-        svm_vote(pairs, head_starts, layout.vote, shares, classes, stride);
+        svm_vote(pairs, starts, layout.vote, shares, classes, stride);
       } else {
-        svm_couple(pairs, shares + classes * stride, shares, classes, stride);
+        svm_couple(pairs, starts, shares + classes * stride, shares, classes, stride);
       }
       GLOBAL u32* row_scores = scores + (u64)(first_row + ITEM_IN_GROUP) * layout.classes;
       UNROLL_KNOWN

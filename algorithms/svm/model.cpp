@@ -23,6 +23,9 @@ void Model::validate() const {
   }
   if (!std::ranges::all_of(deviations, [&](double value) { return finite(value) && value > 0; }))
     fail("the SVM's deviations must be above 0");
+  if (absent.size() >= classes ||
+      std::ranges::any_of(absent, [&](std::size_t own) { return own >= classes; }))
+    fail("the SVM's absent classes are not some of its {}", classes);
   std::vector<std::uint8_t> all(classes);
   std::iota(all.begin(), all.end(), 0);
   if (!vote_order.empty() && !std::ranges::is_permutation(vote_order, all))

@@ -35,7 +35,7 @@ Scorer make_scorer(const Device& device, const svm::Model& model, ecoc::Decoding
     return static_cast<float>(bias);
   };
   const passes::SvmTables tables =
-      passes::svm_tables(device, model.classes, features, logit_of, model.vote_order);
+      passes::svm_tables(device, {model.classes, model.absent, model.vote_order}, features, logit_of);
   return [device, tables](const Array<float>& values, std::uint32_t rows) {
     return passes::svm_scores(device, tables, values, rows);
   };

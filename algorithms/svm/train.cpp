@@ -119,6 +119,9 @@ Model train(const TrainingSet& set, const Options& options, std::uint64_t seed, 
   Model model{classes.size(), features, standard.means, standard.deviations};
   model.weights.resize(pairs * features);
   model.pairs.resize(pairs);
+  for (std::size_t own = 0; own < classes.size(); ++own) {
+    if (classes[own].empty()) model.absent.push_back(own);
+  }
 
   std::atomic<std::size_t> solved{0};
   std::atomic<std::size_t> unconverged{0};

@@ -35,7 +35,7 @@ void svm_scores(const Device& device, Launcher& launcher, const passes::SvmTable
     workspace = {device, groups * cells};
   }
   launcher.launch(kernel, {groups, 1, group, local_bytes()}, values, tables.features, tables.weights,
-                  tables.biases, tables.head_starts, workspace, scores, layout, rows, chunk);
+                  tables.biases, tables.starts, workspace, scores, layout, rows, chunk);
 }
 
 }  // namespace sclpp::gpu

@@ -137,11 +137,12 @@ HWY_FLATTEN void score_rows(const passes::SvmTables& tables, const float* values
     for (std::size_t at = 0; at < chances; ++at) pairs[at] = math::svm_sigmoid(pairs[at]);
     if (layout.vote > 0) {
       for (std::size_t row = 0; row < count; ++row)
-        math::svm_vote(pairs + row, tables.head_starts.data(), layout.vote, shares + row, classes, tile_rows);
+        math::svm_vote(pairs + row, tables.starts.data(), layout.vote, shares + row, classes, tile_rows);
     } else {
       for (std::size_t row = 0; row < count; row += lanes) {
-        math::svm_couple(reinterpret_cast<Lanes*>(pairs + row), reinterpret_cast<Lanes*>(pivots + row),
-                         reinterpret_cast<Lanes*>(shares + row), classes, tile_rows / lanes);
+        math::svm_couple(reinterpret_cast<Lanes*>(pairs + row), tables.starts.data(),
+                         reinterpret_cast<Lanes*>(pivots + row), reinterpret_cast<Lanes*>(shares + row),
+                         classes, tile_rows / lanes);
       }
     }
     for (std::size_t index = 0; index < classes; ++index) {

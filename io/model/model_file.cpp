@@ -54,9 +54,13 @@ forest::Model read_forest(const json& entry, const ContainerReader& reader) {
 
 json describe(const svm::Model& model, ContainerWriter& writer) {
   static_assert(sizeof(svm::Pair) == 24);
-  return {{"means", writer.add(model.means)},     {"deviations", writer.add(model.deviations)},
-          {"weights", writer.add(model.weights)}, {"pairs", writer.add(model.pairs)},
-          {"vote_order", model.vote_order},       {"unconverged", model.unconverged}};
+  return {{"means", writer.add(model.means)},
+          {"deviations", writer.add(model.deviations)},
+          {"weights", writer.add(model.weights)},
+          {"pairs", writer.add(model.pairs)},
+          {"absent", model.absent},
+          {"vote_order", model.vote_order},
+          {"unconverged", model.unconverged}};
 }
 
 svm::Model read_svm(const json& entry, const ContainerReader& reader) {
@@ -66,6 +70,7 @@ svm::Model read_svm(const json& entry, const ContainerReader& reader) {
           reader.array<double>(entry.at("deviations")),
           reader.array<float>(entry.at("weights")),
           reader.array<svm::Pair>(entry.at("pairs")),
+          entry.at("absent").get<std::vector<std::uint8_t>>(),
           entry.at("vote_order").get<std::vector<std::uint8_t>>(),
           entry.at("unconverged")};
 }

@@ -46,14 +46,15 @@ MATH_FUNCTION u32 svm_pairs_below(u32 upper) {
 /// Wu, Lin and Weng's second method: the p that adds up to 1 and minimises p'Qp. It is proportional to the
 /// solution of (Q + 11') p = 1, which an LDL' factorisation finds without iterating. `pairs` holds each lower
 /// class's chance and is overwritten, as `pivots` is. Elements are `stride` apart, and may be vectors.
+/// `starts` is the diagonal of 11': 1, or a huge number to leave out a class that loses to all the rest.
 GENERIC(Real)
-MATH_FUNCTION void svm_couple(SVM_SPACE Real* pairs, SVM_SPACE Real* pivots, SVM_SPACE Real* shares,
-                              u32 classes, u32 stride) {
+MATH_FUNCTION void svm_couple(SVM_SPACE Real* pairs, GLOBAL const float* starts, SVM_SPACE Real* pivots,
+                              SVM_SPACE Real* shares, u32 classes, u32 stride) {
   const Real zero = {0};
   UNROLL_KNOWN
   for (u32 upper = 0; upper < classes; ++upper) {
     SVM_SPACE Real* line = pairs + svm_pairs_below(upper) * stride;
-    Real diagonal = zero + 1.0F;
+    Real diagonal = zero + starts[upper];
     UNROLL_KNOWN
     for (u32 lower = 0; lower < upper; ++lower) {
       const Real loses = line[lower * stride];
@@ -104,12 +105,12 @@ MATH_FUNCTION void svm_couple(SVM_SPACE Real* pairs, SVM_SPACE Real* pivots, SVM
   for (u32 own = 0; own < classes; ++own) shares[own * stride] *= scale;
 }
 
-/// In place of the coupling: each class starts from its head start and gains `vote` for each pair it wins.
-MATH_FUNCTION void svm_vote(SVM_SPACE const float* pairs, GLOBAL const float* head_starts, float vote,
+/// In place of the coupling: each class has its share in `starts`, and gains `vote` for each pair it wins.
+MATH_FUNCTION void svm_vote(SVM_SPACE const float* pairs, GLOBAL const float* starts, float vote,
                             SVM_SPACE float* shares, u32 classes, u32 stride) {
   UNROLL_KNOWN
   for (u32 upper = 0; upper < classes; ++upper) {
-    float own = head_starts[upper];
+    float own = starts[upper];
     UNROLL_KNOWN
     for (u32 lower = 0; lower < upper; ++lower) {
       const float lost = pairs[(svm_pairs_below(upper) + lower) * stride] > 0.5F ? vote : 0.0F;

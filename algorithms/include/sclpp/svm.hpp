@@ -43,6 +43,8 @@ struct Model {
   /// A row of features for each pair.
   std::vector<float> weights{};
   std::vector<Pair> pairs{};
+  /// The classes that had no samples. They get no probability.
+  std::vector<std::uint8_t> absent{};
   /// Empty, except in an imported model that has no sigmoids. Its pairs vote instead, and a tie goes to the
   /// class that comes first here.
   std::vector<std::uint8_t> vote_order{};

@@ -15,7 +15,7 @@ struct SvmTables {
   Array<math::SvmFeature> features;
   Array<float> weights;
   Array<float> biases;
-  Array<float> head_starts;
+  Array<float> starts;
   /// The most that a pass may take for its own use.
   std::size_t workspace_bytes = 0;
 };
@@ -23,9 +23,16 @@ struct SvmTables {
 /// Writes the weights of the logit that `lower` wins against `upper`, and returns its bias.
 using SvmLogit = std::function<float(std::size_t lower, std::size_t upper, std::span<float> weights)>;
 
-/// With a `vote_order` the pairs vote, and ties go to the class that comes first in it.
-SvmTables svm_tables(const Device& device, std::size_t classes, std::span<const math::SvmFeature> features,
-                     const SvmLogit& logit_of, std::span<const std::uint8_t> vote_order);
+struct SvmClasses {
+  std::size_t count = 0;
+  /// These lose to all the others, and get no probability.
+  std::span<const std::uint8_t> absent;
+  /// If there is one, the pairs vote, and ties go to the class that comes first in it.
+  std::span<const std::uint8_t> vote_order;
+};
+
+SvmTables svm_tables(const Device& device, const SvmClasses& classes,
+                     std::span<const math::SvmFeature> features, const SvmLogit& logit_of);
 
 /// The probability of each class of each row, in units of 1 / SVM_CERTAIN_SCORE.
 Array<std::uint32_t> svm_scores(const Device& device, const SvmTables& tables, const Array<float>& values,
