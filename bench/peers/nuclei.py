@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Times the stages of `sclpp bench nuclei --tissue PICTURE...` in OpenCV, on the same mosaic.
 
-To favour OpenCV, every image is allocated beforehand, the slide's levels are given, its distance transform is the
-faster inexact one where that wins, and of the measures it takes only area, centre and box.
+To favour OpenCV, images are allocated beforehand, the slide's levels are given, its distance transform is
+the faster inexact one where that wins, and of the measures it takes only area, centre and box.
 """
 
 import argparse
@@ -44,9 +44,17 @@ def stages(bgr: np.ndarray, distance_mask: int, kept: dict[str, Any]) -> Iterato
     smooth = into("smooth", cv2.GaussianBlur, bgr, (13, 13), 2, borderType=cv2.BORDER_REPLICATE)
     yield "blur"
 
-    gate = into("gate", cv2.inRange, into("hsv", cv2.cvtColor, smooth, cv2.COLOR_BGR2HSV), (105, 10, 0), (179, 255, 255))
+    gate = into(
+        "gate",
+        cv2.inRange,
+        into("hsv", cv2.cvtColor, smooth, cv2.COLOR_BGR2HSV),
+        (105, 10, 0),
+        (179, 255, 255),
+    )
     table = np.round(50 * np.log2(263 / (np.arange(256) + 8))).astype(np.uint8)
-    ungated = into("ungated", cv2.transform, into("absorbed", cv2.LUT, smooth, table), np.array([[-0.25, 0, 1]]))
+    ungated = into(
+        "ungated", cv2.transform, into("absorbed", cv2.LUT, smooth, table), np.array([[-0.25, 0, 1]])
+    )
     density = into("density", cv2.bitwise_and, ungated, gate)
     yield "HSV gate and density"
 
@@ -65,7 +73,11 @@ def stages(bgr: np.ndarray, distance_mask: int, kept: dict[str, Any]) -> Iterato
     # OpenCV has no table for 32-bit indices, but remap does the same on all threads.
     places = into("places", cv2.multiply, regions, 1, dtype=cv2.CV_32F)
     zeros = kept.setdefault("zeros", np.zeros(density.shape, np.float32))
-    mask = into("mask", cv2.remap, is_set[None], places, zeros, cv2.INTER_NEAREST) if len(is_set) < 32767 else is_set[regions]
+    mask = (
+        into("mask", cv2.remap, is_set[None], places, zeros, cv2.INTER_NEAREST)
+        if len(is_set) < 32767
+        else is_set[regions]
+    )
     yield "fill holes"
 
     distances = into("distances", cv2.distanceTransform, mask, cv2.DIST_L2, distance_mask)
@@ -84,7 +96,9 @@ def stages(bgr: np.ndarray, distance_mask: int, kept: dict[str, Any]) -> Iterato
     cv2.watershed(into("heights3", cv2.cvtColor, heights, cv2.COLOR_GRAY2BGR), markers)
     yield "grow"
 
-    components("nuclei", cv2.connectedComponentsWithStats, into("parted", cv2.inRange, markers, 1, count - 1), 4)
+    components(
+        "nuclei", cv2.connectedComponentsWithStats, into("parted", cv2.inRange, markers, 1, count - 1), 4
+    )
     yield "sum"
 
 
