@@ -6,6 +6,10 @@ sclpp_program(sclpp
   blur.cpp
   classifier_options.cpp
   command.cpp
+  cube_labelling.cpp
+  cube_options.cpp
+  cube_stages.cpp
+  cube_training.cpp
   devices.cpp
   image_info.cpp
   info.cpp
@@ -14,6 +18,7 @@ sclpp_program(sclpp
   model_report.cpp
   nuclei.cpp
   protocol_options.cpp
+  scan_options.cpp
   score.cpp
   slide_batch.cpp
   table_classify.cpp

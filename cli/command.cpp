@@ -53,6 +53,11 @@ Option& Option::list() {
   return *this;
 }
 
+Option& Option::repeated() {
+  option_->allow_extra_args(false);
+  return *this;
+}
+
 Option& Option::values(int least, int most) {
   option_->expected(least, most);
   return *this;

@@ -30,6 +30,8 @@ class Option {
   Option& within(double low, double high);
   /// Takes a list, separated by commas.
   Option& list();
+  /// Takes one value each time it is given.
+  Option& repeated();
   Option& values(int least, int most);
   Option& excludes(const Option& other);
   Option& needs(const Option& other);

@@ -14,6 +14,10 @@ void add_bench(Command program);
 void add_table_training(Command table);
 void add_table_classify(Command table);
 
+void add_cube_stages(Command cube);
+void add_cube_training(Command cube);
+void add_cube_labelling(Command cube);
+
 void add_volume_training(Command volume);
 void add_volume_labelling(Command volume);
 void add_volume_phantom(Command volume);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "commands.hpp"
+#include "cube_options.hpp"
 #include "image_info.hpp"
 #include "model_report.hpp"
 #include "sclpp/io/image_file.hpp"
@@ -17,16 +18,18 @@ namespace {
 
 class InfoJob final : public Job {
   void add_options(Command& command) override {
-    command.option("FILE", file_, "An image, a slide, a volume, a table or a model").required();
+    command.option("FILE", file_, "An image, a slide, a volume, a cube, a table or a model").required();
     command.flag("--header", header_only_, "Leave out a slide's range, for which all of it is decoded");
     reader_.add_options(command);
     add_table_options(command, table_);
   }
 
   Report run() override {
+    if (!reader_.is_raw(file_) && io::is_envi_file(file_)) return describe_cube(file_, threads());
     if (io::is_libsvm_model(file_)) return describe_model(io::read_table_model(file_));
     if (io::is_model_file(file_))
       return std::visit([](const auto& model) { return describe_model(model); }, io::read_any_model(file_));
+    if (io::is_multiband_tiff(file_)) return describe_cube(file_, threads());
     if (io::is_slide_file(file_)) return describe_slide(file_, header_only_, threads());
     if (io::is_image_file(file_)) return describe_image(file_, threads());
     if (!reader_.is_raw(file_) && io::is_text_table(file_)) return describe_table(file_, table_, threads());

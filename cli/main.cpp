@@ -15,6 +15,10 @@ void add_commands(Command program) {
   const Command table = program.family("table", "Classify the rows of tables");
   add_table_training(table);
   add_table_classify(table);
+  const Command cube = program.family("cube", "Classify the pixels of hyperspectral cubes");
+  add_cube_stages(cube);
+  add_cube_training(cube);
+  add_cube_labelling(cube);
   const Command volume = program.family("volume", "Label the voxels of CT and MRI scans");
   add_volume_training(volume);
   add_volume_labelling(volume);

@@ -81,6 +81,15 @@ void add_convergence(Report& report, std::size_t unconverged) {
                                unconverged));
 }
 
+void list_classes(Report& report, const std::vector<ClassInfo>& classes) {
+  std::vector<std::string> titles;
+  for (const ClassInfo& info : classes) {
+    report.json["classes"].push_back(to_json(info));
+    titles.push_back(title_of(info));
+  }
+  report.text += fmt::format("classes: {}\n", fmt::join(titles, ", "));
+}
+
 }  // namespace
 
 void add_caveats(Report& report, const Classifier& classifier) {
@@ -103,13 +112,36 @@ Report describe_model(const VolumeModel& model) {
   const std::string_view method = method_names[model.classifier.index()];
   const std::string_view intensity = intensity_names[static_cast<std::size_t>(model.scale.intensity)];
   Report report{{{"kind", "volume"}, {"method", method}, {"intensity", intensity}}, {}};
-  std::vector<std::string> titles;
-  for (const ClassInfo& info : model.classes) {
-    report.json["classes"].push_back(to_json(info));
-    titles.push_back(title_of(info));
+  report.text = fmt::format("model: {} for volumes, intensity {}\n", method, intensity);
+  list_classes(report, model.classes);
+  add_caveats(report, model.classifier);
+  return report;
+}
+
+Report describe_model(const CubeModel& model) {
+  const std::string_view method = method_names[model.classifier.index()];
+  const cube::Preparation& preparation = model.preparation;
+  std::vector<std::string> steps;
+  if (model.white) steps.emplace_back("--white");
+  if (model.dark) steps.emplace_back("--dark");
+  if (preparation.smooth > 1) steps.push_back(fmt::format("--smooth {}", preparation.smooth));
+  if (preparation.first_band + preparation.end_band > 0) {
+    steps.push_back(fmt::format("--crop {}:{}", preparation.first_band,
+                                preparation.end_band > 0 ? preparation.end_band : model.bands));
   }
-  report.text = fmt::format("model: {} for volumes, intensity {}\nclasses: {}\n", method, intensity,
-                            fmt::join(titles, ", "));
+  if (preparation.bands > 0) steps.push_back(fmt::format("--bands {}", preparation.bands));
+  if (preparation.normalise) steps.emplace_back("--normalise");
+  Report report{{{"kind", "cube"},
+                 {"method", method},
+                 {"bands", model.bands},
+                 {"wavelengths", model.wavelengths},
+                 {"preparation", steps}},
+                fmt::format("model: {} for cubes of {} bands\n", method, model.bands)};
+  if (!model.wavelengths.empty())
+    report.text += fmt::format("wavelengths: {:.6g} to {:.6g} nm\n", model.wavelengths.front(),
+                               model.wavelengths.back());
+  if (!steps.empty()) report.text += fmt::format("preparation: {}\n", fmt::join(steps, " "));
+  list_classes(report, model.classes);
   add_caveats(report, model.classifier);
   return report;
 }

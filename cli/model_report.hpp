@@ -1,6 +1,7 @@
 #pragma once
 
 #include "job.hpp"
+#include "sclpp/cube_model.hpp"
 #include "sclpp/table_model.hpp"
 #include "sclpp/volume_model.hpp"
 
@@ -16,6 +17,7 @@ void add_caveats(Report& report, const Classifier& classifier);
 
 Report describe_model(const VolumeModel& model);
 Report describe_model(const TableModel& model);
+Report describe_model(const CubeModel& model);
 
 /// The classes of rows have names but no ids, and their Dice score is known as F1.
 enum class Items : std::uint8_t { voxels, rows };

@@ -4,7 +4,10 @@
 #include "commands.hpp"
 #include "model_report.hpp"
 #include "sclpp/instances.hpp"
+#include "sclpp/io/cube_file.hpp"
 #include "sclpp/io/image_file.hpp"
+#include "sclpp/io/mat_file.hpp"
+#include "table_options.hpp"
 #include "volume_options.hpp"
 
 namespace sclpp::cli {
@@ -14,18 +17,42 @@ class ScoreJob final : public Job {
   void add_options(Command& command) override {
     command.option("TRUTH", truth_, "The true labels").required();
     command.option("PREDICTED", predicted_, "Labels on the same grid").required();
-    const Option unlabelled =
-        command.option("--unlabelled", unlabelled_, "Leave out voxels with this true id").called("ID");
+    const Option unlabelled = command
+                                  .option("--unlabelled", unlabelled_,
+                                          "Leave out this true id; 0 by default if a file is ENVI or MAT")
+                                  .called("ID");
     command
         .flag("--instances", instances_, "Each id is an object, and 0 is background: give AJI, F1 and Dice")
         .excludes(unlabelled);
+    command.option("--variable", variable_, "Which array of a MAT file").called("NAME");
     reader_.add_options(command);
   }
 
   Report run() override {
     if (instances_) return run_instances();
     const LabelVolume truth = classes(truth_);
-    return describe_evaluation(score_labels(truth, classes(predicted_), unlabelled_, threads()));
+    const LabelVolume predicted = classes(predicted_);
+    Evaluation evaluation =
+        score_labels(truth, predicted, are_of_cubes() ? unlabelled_.value_or(0) : unlabelled_, threads());
+    if (are_of_cubes()) label_image(truth_).name(evaluation.classes);
+    Report report = describe_evaluation(evaluation);
+    const auto has_zero = [](const LabelVolume& labels) { return std::ranges::count(labels.ids, 0) > 0; };
+    if (!are_of_cubes() && !unlabelled_ && has_zero(truth) && !has_zero(predicted))
+      add_note(report,
+               "0 is scored as a class but is never predicted; if it means unlabelled, give --unlabelled 0");
+    return report;
+  }
+
+  /// Only cubes come in these formats.
+  [[nodiscard]] bool are_of_cubes() const {
+    const auto is_of_cube = [&](const Path& path) {
+      return !reader_.is_raw(path) && (io::is_envi_file(path) || io::is_mat_file(path));
+    };
+    return is_of_cube(truth_) || is_of_cube(predicted_);
+  }
+
+  [[nodiscard]] io::LabelImage label_image(const Path& path) const {
+    return io::read_label_image(path, {.variable = variable_, .threads = threads()});
   }
 
   [[nodiscard]] Report run_instances() const {
@@ -43,6 +70,16 @@ class ScoreJob final : public Job {
   }
 
   [[nodiscard]] Volume ids(const Path& path) const {
+    if (are_of_cubes()) {
+      const auto labels = std::make_shared<io::LabelImage>(label_image(path));
+      return {{labels->shape.samples, labels->shape.lines, 1},
+              ElementType::i64,
+              {labels, labels->ids.data()},
+              1,
+              0,
+              {},
+              {}};
+    }
     if (!io::is_image_file(path)) return reader_.scan(path, threads());
     const Image image = io::read_image(path, {.as_labels = true, .threads = threads()});
     const auto is_npy = [](const Path& file) { return strcasecmp(file.extension().c_str(), ".npy") == 0; };
@@ -54,7 +91,7 @@ class ScoreJob final : public Job {
   }
 
   [[nodiscard]] LabelVolume classes(const Path& path) const {
-    if (!io::is_image_file(path)) return reader_.labels(path, threads());
+    if (!io::is_image_file(path) && !are_of_cubes()) return reader_.labels(path, threads());
     const Volume slice = ids(path);
     try {
       return to_labels(slice, threads());
@@ -65,6 +102,7 @@ class ScoreJob final : public Job {
 
   Path truth_;
   Path predicted_;
+  std::string variable_;
   std::optional<std::int64_t> unlabelled_;
   bool instances_ = false;
   VolumeReader reader_;

@@ -3,10 +3,9 @@
 #include "classifier_options.hpp"
 #include "commands.hpp"
 #include "model_report.hpp"
-#include "protocol_options.hpp"
+#include "scan_options.hpp"
 #include "sclpp/io/class_file.hpp"
 #include "sclpp/io/model_file.hpp"
-#include "sclpp/io/scan_list.hpp"
 #include "volume_options.hpp"
 
 namespace sclpp::cli {
@@ -16,10 +15,8 @@ namespace {
 class LearningJob : public Job {
  protected:
   void add_options(Command& command) override {
-    Option data = command.option("DATA", data_, "A scan");
-    command.option("LABELS", labels_, "Its labels, on the same grid");
-    command.option("--list", list_, "Several scans: a CSV file with the columns data, labels and group")
-        .excludes(data);
+    scans_.add_options(command, "A scan",
+                       "Several scans: a CSV file with the columns data, labels and group");
     command
         .option("--sample", options_.sample, "Share of each class to train on: 0.05, or 1 with --unlabelled")
         .within(1e-9, 1);
@@ -31,14 +28,10 @@ class LearningJob : public Job {
     reader_.add_options(command);
   }
 
-  [[nodiscard]] std::vector<io::ScanEntry> entries() const {
-    if (!list_.empty()) return io::read_scan_list(list_);
-    if (labels_.empty()) throw UsageError("give DATA and LABELS, or --list");
-    return {{data_, labels_, {}, {}, {}}};
-  }
+  [[nodiscard]] std::vector<io::ScanEntry> entries() const { return scans_.entries(); }
 
   [[nodiscard]] std::vector<Path> inputs(const std::vector<io::ScanEntry>& scans) const {
-    std::vector<Path> paths{list_, class_file_};
+    std::vector<Path> paths{scans_.list(), class_file_};
     for (const io::ScanEntry& entry : scans) paths.insert(paths.end(), {entry.data, entry.labels});
     return paths;
   }
@@ -70,9 +63,7 @@ class LearningJob : public Job {
   }
 
  private:
-  Path data_;
-  Path labels_;
-  Path list_;
+  ScanOptions scans_;
   Path class_file_;
   VolumeTrainOptions options_;
   VolumeReader reader_;
@@ -103,51 +94,18 @@ class TrainJob final : public LearningJob {
 };
 
 class EvaluateJob final : public LearningJob {
-  enum class Grouping : std::uint8_t { group, data };
-
   void add_options(Command& command) override {
-    static constexpr std::array<std::string_view, 2> columns{"group", "data"};
     LearningJob::add_options(command);
-    protocol_.add_options(
-        command, "Score on other scans: DATA LABELS, or a CSV list",
-        command.choice<Grouping>(
-            "--group", grouping_, columns,
-            "Leave out each value of this column of the list; the default if it has groups"));
+    protocol_.add_options(command);
     add_decoding_option(command, decoding_);
-  }
-
-  /// Appends the test scans to `list`, if there are any.
-  Protocol plan(std::vector<io::ScanEntry>& list) const {
-    using Scheme = Protocol::Scheme;
-    const bool has_groups =
-        std::ranges::any_of(list, [](const io::ScanEntry& entry) { return !entry.group.empty(); });
-    // If all the strokes are for training, sampling would leave nothing to score.
-    const bool all_strokes = options().unlabelled && !options().sample;
-    Protocol protocol = protocol_.protocol(grouping_ || has_groups ? Scheme::groups
-                                           : all_strokes           ? Scheme::folds
-                                                                   : Scheme::sampling);
-    if (protocol.scheme == Scheme::test_set) {
-      const std::vector<std::string>& test = protocol_.test();
-      protocol.first_test = list.size();
-      if (test.size() == 2) {
-        list.push_back({test[0], test[1], {}, {}, {}});
-      } else if (io::has_volume_header(test[0])) {
-        throw UsageError("--test takes a scan and its labels, or a CSV list");
-      } else {
-        std::ranges::copy(io::read_scan_list(test[0]), std::back_inserter(list));
-      }
-    } else if (protocol.scheme == Scheme::groups) {
-      for (const io::ScanEntry& entry : list) {
-        protocol.groups.push_back(grouping_ == Grouping::data ? entry.data.string() : entry.group);
-        if (protocol.groups.back().empty()) fail("{} has no group", entry.data.string());
-      }
-    }
-    return protocol;
   }
 
   Report run() override {
     std::vector<io::ScanEntry> list = entries();
-    const Protocol protocol = plan(list);
+    // If all the strokes are for training, sampling would leave nothing to score.
+    const bool all_strokes = options().unlabelled && !options().sample;
+    const Protocol protocol =
+        protocol_.plan(list, all_strokes ? Protocol::Scheme::folds : Protocol::Scheme::sampling);
     const std::vector<LabelledScan> scans = read(list);
     Evaluation evaluation =
         evaluate_volume(open_device({}), scans, protocol, options(), decoding_, progress_bar("evaluating"));
@@ -155,8 +113,7 @@ class EvaluateJob final : public LearningJob {
     return describe_evaluation(evaluation);
   }
 
-  ProtocolOptions protocol_;
-  std::optional<Grouping> grouping_;
+  ScanProtocol protocol_;
   ecoc::Decoding decoding_ = ecoc::Decoding::loss_weighted;
 };
 

@@ -30,6 +30,8 @@ sclpp_import(openslide openslide.h openslide openslide)
 sclpp_library(io
   csv.cpp mat_file.cpp output_file.cpp scan_list.cpp
   bytes/gzip_writer.cpp bytes/inflater.cpp bytes/input_file.cpp bytes/npy_header.cpp bytes/text.cpp
+  cube/array_readers.cpp cube/cube_input.cpp cube/cube_output.cpp cube/envi_header.cpp cube/envi_names.cpp
+  cube/envi_reader.cpp cube/stored_cube.cpp cube/tiff_cube.cpp model/cube_model_file.cpp
   dicom/dicom_reader.cpp dicom/isolation.cpp dicom/slice.cpp dicom/stack.cpp
   bytes/deflater.cpp image/image_file.cpp image/jpeg.cpp image/orientation.cpp image/png_reader.cpp
   image/png_rows.cpp image/png_writer.cpp image/tiff.cpp image/tiff_reader.cpp image/tiff_samples.cpp

@@ -8,6 +8,7 @@
 
 #include "bytes/inflater.hpp"
 #include "bytes/text.hpp"
+#include "sclpp/host_memory.hpp"
 #include "table/cells.hpp"
 #include "volume/stored_values.hpp"
 
@@ -52,6 +53,18 @@ std::vector<std::string> rows_of(const matvar_t& stored) {
   }
   for (std::string& row : rows) row = std::string(trim(row));
   return rows;
+}
+
+/// All but the values.
+ArrayFile describe_numbers(const matvar_t& stored, bool is_hdf5) {
+  const MatVariable variable = describe(stored);
+  if (variable.kind != MatVariable::Kind::numbers) fail("{} is no array of real numbers", variable.name);
+  ArrayFile array;
+  array.format = is_hdf5 ? "MAT 7.3" : "MAT 5";
+  array.shape = variable.shape;
+  array.type =
+      static_cast<ElementType>(std::ranges::find(number_classes, stored.class_type) - number_classes.begin());
+  return array;
 }
 
 /// matio pads a version 5 file that is cut off, and does not wait for a compressed variable's checksum.
@@ -131,17 +144,33 @@ const MatVariable& MatFile::choose(const std::string& name, std::string_view wha
 
 ArrayFile MatFile::numbers(const MatVariable& variable) {
   const Handle::Variable stored = handle_->read(variable.name);
-  if (describe(*stored).kind != MatVariable::Kind::numbers)
-    fail("{} is no array of real numbers", variable.name);
-  ArrayFile array;
-  array.format = Mat_GetVersion(handle_->file.get()) == MAT_FT_MAT73 ? "MAT 7.3" : "MAT 5";
-  array.shape = describe(*stored).shape;
-  array.type = static_cast<ElementType>(std::ranges::find(number_classes, stored->class_type) -
-                                        number_classes.begin());
+  ArrayFile array = describe_numbers(*stored, is_hdf5());
   if (stored->nbytes != byte_count(array.shape, array.type))
     fail("the variable {} is damaged", variable.name);
   array.values = {stored, stored->data};
   return array;
+}
+
+ArrayFile MatFile::rows(const MatVariable& variable, std::size_t first, std::size_t count) {
+  complaint.clear();
+  const Handle::Variable stored(Mat_VarReadInfo(handle_->file.get(), variable.name.c_str()), Mat_VarFree);
+  if (!stored) fail("the variable {} is damaged: {}", variable.name, complaint);
+  ArrayFile array = describe_numbers(*stored, is_hdf5());
+  array.shape[0] = count;
+  std::vector<int> start(array.shape.size(), 0);
+  start[0] = static_cast<int>(first);
+  std::vector<int> step(array.shape.size(), 1);
+  std::vector<int> extent(array.shape.begin(), array.shape.end());
+  const auto values = allocate_host_bytes(byte_count(array.shape, array.type));
+  const int status = Mat_VarReadData(handle_->file.get(), stored.get(), values.get(), start.data(),
+                                     step.data(), extent.data());
+  if (status != 0 || !complaint.empty()) fail("the variable {} is damaged: {}", variable.name, complaint);
+  array.values = values;
+  return array;
+}
+
+bool MatFile::is_hdf5() const {
+  return Mat_GetVersion(handle_->file.get()) == MAT_FT_MAT73;
 }
 
 std::vector<std::string> MatFile::texts(const MatVariable& variable) {

@@ -1,5 +1,7 @@
 #include "bytes/npy_header.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdint>
 
@@ -62,6 +64,15 @@ NpyHeader read_npy_header(const InputFile& file, bool allow_text) {
   // Python 2 wrote long integers with an L.
   header.shape = parse_numbers<std::size_t>(shape.substr(0, shape.find(')')), "(,L", "the shape");
   return header;
+}
+
+std::string npy_header(std::span<const std::size_t> shape, ElementType type) {
+  // The values start at a multiple of 64 bytes, and 10 come before the dictionary.
+  std::string dictionary = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({},)}}",
+                                       type_codes[static_cast<std::size_t>(type)], fmt::join(shape, ", "));
+  dictionary.append(63 - (dictionary.size() + 10) % 64, ' ').push_back('\n');
+  return fmt::format("{}\1{}{}{}{}", signature, '\0', static_cast<char>(dictionary.size()),
+                     static_cast<char>(dictionary.size() >> 8), dictionary);
 }
 
 }  // namespace sclpp::io

@@ -26,4 +26,7 @@ struct NpyHeader {
 /// texts.
 NpyHeader read_npy_header(const InputFile& file, bool allow_text = false);
 
+/// All that comes before the values of a little-endian array in C order.
+std::string npy_header(std::span<const std::size_t> shape, ElementType type);
+
 }  // namespace sclpp::io

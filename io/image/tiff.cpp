@@ -89,6 +89,10 @@ void Tiff::check(bool succeeded) const {
        error_.empty() ? "libtiff gives no reason" : error_);
 }
 
+void Tiff::go_to(toff_t offset) const {
+  if (TIFFCurrentDirOffset(handle_) != offset) check(TIFFSetSubDirectory(handle_, offset) != 0);
+}
+
 std::optional<double> Tiff::microns_per_pixel() const {
   const std::string_view description = get<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
   if (const auto ome = plausible_microns(ome_pixel_size(description, 'X'), ome_pixel_size(description, 'Y')))

@@ -25,6 +25,9 @@ class Tiff {
   /// Throws, with libtiff's reason, unless the call succeeded and found no damage on its way.
   void check(bool succeeded) const;
 
+  /// Makes the directory at this place in the file the current one.
+  void go_to(toff_t offset) const;
+
   /// T must be the tag's own type.
   template <class T>
   [[nodiscard]] T get(std::uint32_t tag, T otherwise = {}) const {

@@ -69,11 +69,13 @@ void spread_samples(const std::byte* from, std::size_t count, unsigned bits, std
 
 class PieceReader {
  public:
-  PieceReader(const std::filesystem::path& path, const Pieces& pieces, const TiffSamples& samples)
+  PieceReader(const std::filesystem::path& path, toff_t directory, const Pieces& pieces,
+              const TiffSamples& samples)
       : tiff_(path),
         pieces_(pieces),
         samples_(samples),
         line_((pieces.width * samples.layout.channels / pieces.planes * samples.bits + 7) / 8) {
+    tiff_.go_to(directory);
     if (tiff_.get<std::uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR) {
       tiff_.set(TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
     }
@@ -84,7 +86,7 @@ class PieceReader {
     const ImageLayout& image = samples_.layout;
     const std::size_t size = size_of(image.type);
     const std::size_t x = place % pieces_.across * pieces_.width;
-    const std::size_t y = place / pieces_.across * pieces_.height;
+    const std::size_t y = place / pieces_.across * pieces_.height - samples_.first_row;
     const std::size_t rows = std::min(pieces_.height, image.height - y);
     std::byte* corner = samples_.values.get() + y * image.stride + x * image.channels * size;
     if (!pieces_.tiled && pieces_.planes == 1 && samples_.bits == 8 * size)
@@ -123,21 +125,36 @@ class PieceReader {
 
 }  // namespace
 
-TiffSamples read_tiff_samples(const std::filesystem::path& path, const Tiff& tiff, int threads) {
+ImageLayout tiff_layout(const Tiff& tiff) {
+  return ImageLayout::packed(tiff.get<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
+                             tiff.get<std::uint32_t>(TIFFTAG_IMAGELENGTH),
+                             tiff.get<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL),
+                             stored_type(tiff.get<std::uint16_t>(TIFFTAG_SAMPLEFORMAT),
+                                         tiff.get<std::uint16_t>(TIFFTAG_BITSPERSAMPLE)));
+}
+
+TiffSamples read_tiff_samples(const std::filesystem::path& path, const Tiff& tiff, int threads,
+                              std::size_t first_row, std::size_t rows) {
   TiffSamples samples;
   samples.bits = tiff.get<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
-  samples.layout = ImageLayout::packed(
-      tiff.get<std::uint32_t>(TIFFTAG_IMAGEWIDTH), tiff.get<std::uint32_t>(TIFFTAG_IMAGELENGTH),
-      tiff.get<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL),
-      stored_type(tiff.get<std::uint16_t>(TIFFTAG_SAMPLEFORMAT), samples.bits));
+  samples.layout = tiff_layout(tiff);
   const Pieces pieces(tiff, samples.layout);
+  const std::size_t top = first_row / pieces.height;
+  const std::size_t bottom = (std::min(first_row + rows, samples.layout.height) - 1) / pieces.height + 1;
+  samples.first_row = top * pieces.height;
+  samples.layout.height = std::min(bottom * pieces.height, samples.layout.height) - samples.first_row;
+  const toff_t directory = TIFFCurrentDirOffset(tiff.handle());
   samples.values = allocate_host_bytes(samples.layout.bytes());
   std::vector<std::unique_ptr<PieceReader>> readers(thread_count(threads));
-  const std::size_t block = (std::size_t{1} << 18) / (pieces.width * pieces.height) + 1;
-  parallel_blocks(pieces.per_plane, block, threads, [&](std::size_t begin, std::size_t end, int worker) {
-    if (!readers[worker]) readers[worker] = std::make_unique<PieceReader>(path, pieces, samples);
-    for (std::size_t place = begin; place < end; ++place) readers[worker]->read(place);
-  });
+  const std::size_t block =
+      (std::size_t{1} << 20) / (pieces.width * pieces.height * samples.layout.channels) + 1;
+  parallel_blocks((bottom - top) * pieces.across, block, threads,
+                  [&](std::size_t begin, std::size_t end, int worker) {
+                    if (!readers[worker])
+                      readers[worker] = std::make_unique<PieceReader>(path, directory, pieces, samples);
+                    for (std::size_t place = begin; place < end; ++place)
+                      readers[worker]->read(top * pieces.across + place);
+                  });
   return samples;
 }
 

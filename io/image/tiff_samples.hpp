@@ -6,16 +6,22 @@
 
 namespace sclpp::io {
 
-/// The first directory's samples as they are stored, but interleaved, and each in whole bytes.
+/// The current directory's samples as they are stored, but interleaved, and each in whole bytes.
 struct TiffSamples {
   /// Packed, with any number of channels and any type.
   ImageLayout layout;
   /// Of a stored sample.
   unsigned bits = 0;
+  /// The image's row that the values start with.
+  std::size_t first_row = 0;
   std::shared_ptr<std::byte[]> values;
 };
 
-/// Decodes the strips or tiles in parallel. JPEG-compressed YCbCr comes out as RGB.
-TiffSamples read_tiff_samples(const std::filesystem::path& path, const Tiff& tiff, int threads);
+/// That of all the samples.
+ImageLayout tiff_layout(const Tiff& tiff);
+
+/// Decodes the strips or tiles that hold these rows, in parallel. JPEG-compressed YCbCr comes out as RGB.
+TiffSamples read_tiff_samples(const std::filesystem::path& path, const Tiff& tiff, int threads,
+                              std::size_t first_row = 0, std::size_t rows = UINT32_MAX);
 
 }  // namespace sclpp::io

@@ -80,13 +80,9 @@ Colour to_colour(const json& value) {
   if (value.is_array() && value.size() == 3 && std::all_of(value.begin(), value.end(), is_byte)) {
     return {value[0], value[1], value[2]};
   }
-  const std::string text = value.is_string() ? value.get<std::string>() : "";
-  unsigned rgb = 0;
-  if (text.size() != 7 || text[0] != '#' || std::from_chars(&text[1], &text[7], rgb, 16).ptr != &text[7]) {
-    fail("a colour is \"#rrggbb\" or three whole numbers from 0 to 255, not {}", value.dump());
-  }
-  return {static_cast<std::uint8_t>(rgb >> 16), static_cast<std::uint8_t>(rgb >> 8),
-          static_cast<std::uint8_t>(rgb)};
+  const std::optional<Colour> colour = from_hex(value.is_string() ? value.get<std::string>() : "");
+  if (!colour) fail("a colour is \"#rrggbb\" or three whole numbers from 0 to 255, not {}", value.dump());
+  return *colour;
 }
 
 void read_looks(const json& entry, ClassInfo& info) {
@@ -142,6 +138,14 @@ Selection read_class_map(const std::filesystem::path& path, std::span<const Clas
 
 std::string to_hex(Colour colour) {
   return fmt::format("#{:02x}{:02x}{:02x}", colour.red, colour.green, colour.blue);
+}
+
+std::optional<Colour> from_hex(std::string_view text) {
+  unsigned rgb = 0;
+  const char* end = text.data() + text.size();
+  if (text.size() != 7 || text[0] != '#' || std::from_chars(&text[1], end, rgb, 16).ptr != end) return {};
+  return Colour{static_cast<std::uint8_t>(rgb >> 16), static_cast<std::uint8_t>(rgb >> 8),
+                static_cast<std::uint8_t>(rgb)};
 }
 
 }  // namespace sclpp::io

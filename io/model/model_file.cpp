@@ -139,10 +139,11 @@ VolumeModel read_volume_model(const std::filesystem::path& path) {
   });
 }
 
-std::variant<VolumeModel, TableModel> read_any_model(const std::filesystem::path& path) {
-  if (with_model_file(
-          path, [](const ContainerReader& reader) { return reader.description().at("kind") == "table"; }))
-    return read_table_model(path);
+std::variant<VolumeModel, TableModel, CubeModel> read_any_model(const std::filesystem::path& path) {
+  const json kind =
+      with_model_file(path, [](const ContainerReader& reader) { return reader.description().at("kind"); });
+  if (kind == "table") return read_table_model(path);
+  if (kind == "cube") return read_cube_model(path);
   return read_volume_model(path);
 }
 

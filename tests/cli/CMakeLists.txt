@@ -25,3 +25,7 @@ sclpp_test(cli.nuclei.samples test_cli cli-nuclei-samples)
 target_sources(test_cli PRIVATE svm_test.cpp)
 sclpp_test(cli.svm test_cli cli-svm)
 sclpp_test(cli.svm.libsvm test_cli cli-libsvm)
+
+target_sources(test_cli PRIVATE cube_test.cpp)
+sclpp_test(cli.cube test_cli cli-cube)
+sclpp_test(cli.cube.samples test_cli cli-cube-samples)

@@ -20,3 +20,6 @@ sclpp_test(io.slide test_io slide)
 target_sources(test_io PRIVATE delimited_test.cpp matrix_test.cpp table_fixture.cpp)
 target_link_libraries(test_io PRIVATE imported::matio)
 sclpp_test(io.table test_io table)
+
+target_sources(test_io PRIVATE cube_test.cpp)
+sclpp_test(io.cube test_io cube)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -18,5 +19,7 @@ Selection read_class_map(const std::filesystem::path& path, std::span<const Clas
 
 /// Such as "#b5533c".
 std::string to_hex(Colour colour);
+/// Empty unless `text` has that form.
+std::optional<Colour> from_hex(std::string_view text);
 
 }  // namespace sclpp::io

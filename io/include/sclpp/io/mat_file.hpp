@@ -36,6 +36,9 @@ class MatFile {
 
   /// In MATLAB's order, with the first axis fastest.
   ArrayFile numbers(const MatVariable& variable);
+  /// `count` rows from row `first`, without reading the others if the file is_hdf5(), as version 7.3 is.
+  ArrayFile rows(const MatVariable& variable, std::size_t first, std::size_t count);
+  [[nodiscard]] bool is_hdf5() const;
   /// Of a cell array of character vectors, or the rows of a character matrix.
   std::vector<std::string> texts(const MatVariable& variable);
 

@@ -1,0 +1,109 @@
+// A TIFF's bands are the samples of its one page, or its pages.
+#include <cstring>
+
+#include "bytes/text.hpp"
+#include "cube/stored_cube.hpp"
+#include "image/tiff_samples.hpp"
+#include "sclpp/host_memory.hpp"
+#include "sclpp/parallel.hpp"
+#include "volume/stored_values.hpp"
+
+namespace sclpp::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Page {
+  toff_t offset = 0;
+  ImageLayout layout;
+};
+
+/// Without overviews and masks.
+std::vector<Page> pages_of(const Tiff& tiff) {
+  std::vector<Page> pages;
+  while (true) {
+    if (pages.empty() ||
+        (tiff.get<std::uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0)
+      pages.push_back({TIFFCurrentDirOffset(tiff.handle()), tiff_layout(tiff)});
+    if (TIFFLastDirectory(tiff.handle()) != 0) return pages;
+    if (TIFFReadDirectory(tiff.handle()) == 0) tiff.check(false);
+  }
+}
+
+std::optional<double> gdal_no_data(const Tiff& tiff) {
+  const TIFFField* field = TIFFFindField(tiff.handle(), TIFFTAG_GDAL_NODATA, TIFF_ASCII);
+  if (field == nullptr) return {};
+  // A libtiff that does not know the tag gives its length too.
+  std::uint32_t length = 0;
+  const char* text = "";
+  TIFFFieldPassCount(field) != 0 ? TIFFGetField(tiff.handle(), TIFFTAG_GDAL_NODATA, &length, &text)
+                                 : TIFFGetField(tiff.handle(), TIFFTAG_GDAL_NODATA, &text);
+  const auto values = parse_numbers<double>(
+      TIFFFieldPassCount(field) != 0 ? std::string_view(text, length) : text, " ", "GDAL_NODATA");
+  return values.empty() ? std::nullopt : std::optional(values[0]);
+}
+
+StoredLines read_samples(const fs::path& path, std::size_t first, std::size_t count, int threads) {
+  const TiffSamples samples = read_tiff_samples(path, Tiff(path), threads, first, count);
+  const ImageLayout& layout = samples.layout;
+  return {{layout.height, layout.width, layout.channels}, Interleave::bip, samples.first_row, samples.values};
+}
+
+StoredLines read_pages(const fs::path& path, const std::vector<Page>& pages, std::size_t first,
+                       std::size_t count, int threads) {
+  const ImageLayout& layout = pages[0].layout;
+  const std::size_t band_bytes = count * layout.stride;
+  const auto values = allocate_host_bytes(pages.size() * band_bytes);
+  parallel_for(pages.size(), threads, [&](std::size_t band, int) {
+    const Tiff tiff(path);
+    tiff.go_to(pages[band].offset);
+    const TiffSamples samples = read_tiff_samples(path, tiff, 1, first, count);
+    std::memcpy(values.get() + band * band_bytes,
+                samples.values.get() + (first - samples.first_row) * layout.stride, band_bytes);
+  });
+  return {{count, layout.width, pages.size()}, Interleave::bsq, first, values};
+}
+
+}  // namespace
+
+bool is_multiband_tiff(const fs::path& path) {
+  if (!has_extension(path, ".tif") && !has_extension(path, ".tiff")) return false;
+  try {
+    const Tiff tiff(path);
+    const bool is_grey = tiff.get<std::uint16_t>(TIFFTAG_PHOTOMETRIC) <= PHOTOMETRIC_MINISBLACK;
+    const std::size_t channels = tiff_layout(tiff).channels;
+    if (channels > 1) {
+      std::uint16_t count = 0;
+      const std::uint16_t* extras = nullptr;
+      TIFFGetField(tiff.handle(), TIFFTAG_EXTRASAMPLES, &count, &extras);
+      const bool has_alpha = count == 1 && extras[0] != EXTRASAMPLE_UNSPECIFIED;
+      return !has_alpha && (channels > 4 || (is_grey && channels == 2));
+    }
+    const std::vector<Page> pages = pages_of(tiff);
+    return pages.size() > 1 && pages[1].layout == pages[0].layout;
+  } catch (const Error&) {
+    // Whoever reads it as an image says what is wrong.
+    return false;
+  }
+}
+
+StoredCube open_tiff_cube(const fs::path& path, int threads) {
+  const Tiff tiff(path);
+  const std::optional<double> no_data = gdal_no_data(tiff);
+  const std::vector<Page> pages = pages_of(tiff);
+  const ImageLayout& layout = pages[0].layout;
+  for (std::size_t page = 1; page < pages.size(); ++page) {
+    if (pages[page].layout != layout || layout.channels > 1)
+      fail("the TIFF's {} pages are not bands, which are grey and of one size and type", pages.size());
+  }
+  StoredCube cube{"TIFF", {layout.height, layout.width, layout.channels * pages.size()}, layout.type};
+  byte_count(std::array{cube.shape.lines, cube.shape.samples, cube.shape.bands}, cube.type);
+  cube.ignored_value = no_data;
+  cube.fetch = [path, pages, threads](std::size_t first, std::size_t count) {
+    return pages.size() == 1 ? read_samples(path, first, count, threads)
+                             : read_pages(path, pages, first, count, threads);
+  };
+  return cube;
+}
+
+}  // namespace sclpp::io

@@ -1,0 +1,41 @@
+#include "model/parts.hpp"
+#include "sclpp/io/model_file.hpp"
+
+namespace sclpp::io {
+
+using nlohmann::json;
+
+void write_model(const std::filesystem::path& path, const CubeModel& model) {
+  model.validate();
+  ContainerWriter writer;
+  const cube::Preparation& preparation = model.preparation;
+  writer.write(path, {{"kind", "cube"},
+                      {"classes", describe(model.classes)},
+                      {"bands", model.bands},
+                      {"wavelengths", model.wavelengths},
+                      {"white", model.white},
+                      {"dark", model.dark},
+                      {"preparation",
+                       {{"smooth", preparation.smooth},
+                        {"first_band", preparation.first_band},
+                        {"end_band", preparation.end_band},
+                        {"bands", preparation.bands},
+                        {"normalise", preparation.normalise}}},
+                      {"classifier", describe(model.classifier, writer)}});
+}
+
+CubeModel read_cube_model(const std::filesystem::path& path) {
+  return read_model(path, "cube", [](const json& root, const ContainerReader& reader) {
+    const json& preparation = root.at("preparation");
+    return CubeModel{read_classes(root.at("classes")),
+                     root.at("bands"),
+                     root.at("wavelengths").get<std::vector<double>>(),
+                     root.at("white"),
+                     root.at("dark"),
+                     {preparation.at("smooth"), preparation.at("first_band"), preparation.at("end_band"),
+                      preparation.at("bands"), preparation.at("normalise")},
+                     read_classifier(root.at("classifier"), reader)};
+  });
+}
+
+}  // namespace sclpp::io
