@@ -70,18 +70,19 @@ fs::path find_envi_data(const fs::path& header, std::size_t bytes) {
 EnviNames envi_output_names(const fs::path& path) {
   const fs::path stem = without_extension(path);
   if (has_extension(path, ".hdr")) {
-    const std::vector<std::string> described = fs::exists(path) ? data_of(path) : std::vector<std::string>();
-    if (described.size() == 1) return {path, described[0]};
+    const std::vector<std::string> described = data_of(path);
+    if (described.size() == 1 && fs::exists(path)) return {path, described[0]};
     const fs::path data = has_data_extension(stem) ? stem : fs::path(stem) += ".img";
     if (fs::exists(data) || !described.empty())
       fail("{}: this could replace other data; give the name of the data to write", path.string());
     return {path, data};
   }
-  const auto header = find_envi_header(path);
-  if (!header) return {fs::path(stem) += ".hdr", path};
-  const bool is_its_own =
-      without_extension(*header) == path || data_of(*header) == std::vector{path.string()};
-  return {is_its_own ? *header : fs::path(path) += ".hdr", path};
+  const std::optional<fs::path> header = find_envi_header(path);
+  if (header && without_extension(*header) == path) return {*header, path};
+  const fs::path shared = header.value_or(fs::path(stem) += ".hdr");
+  const std::vector<std::string> described = data_of(shared);
+  const bool is_free = described == std::vector{path.string()} || (described.empty() && !header);
+  return {is_free ? shared : fs::path(path) += ".hdr", path};
 }
 
 bool is_envi_file(const fs::path& path) {
