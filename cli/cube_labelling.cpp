@@ -1,9 +1,14 @@
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "commands.hpp"
 #include "cube_options.hpp"
+#include "model_report.hpp"
 #include "sclpp/host_memory.hpp"
+#include "sclpp/io/libsvm_model.hpp"
 #include "sclpp/io/model_file.hpp"
+#include "table_options.hpp"
 
 namespace sclpp::cli {
 namespace {
@@ -76,6 +81,11 @@ class ClassifyJob final : public LabellingJob {
     files.add_inputs({model_});
     CubeReader::Input input = open(files);
     CubeModel model = io::read_cube_model(model_);
+    if (io::is_libsvm_model(model_)) {
+      // It does not say how its data was calibrated.
+      model.white = input.raw.white.has_value();
+      model.dark = input.raw.dark.has_value();
+    }
     set_looks(model.classes);
     input.raw.cube = loaded(input.raw.cube);
     stopwatch.lap("read");
@@ -88,7 +98,11 @@ class ClassifyJob final : public LabellingJob {
     stopwatch.lap("start");
     const CubeLabels labels = classify_cube(device, input.raw, model, options, progress_bar("classifying"));
     stopwatch.lap("classify");
-    return write(device, input, labels, model.classes, stopwatch);
+    Report report = write(device, input, labels, model.classes, stopwatch);
+    add_caveats(report, model.classifier);
+    if (std::ranges::count(model.classes, 0, &ClassInfo::id) > 0)
+      add_note(report, "the model has a class 0, which the labels do not tell from invalid pixels");
+    return report;
   }
 
   Path model_;
@@ -113,8 +127,11 @@ class FilterJob final : public LabellingJob {
       fail("{} has {} bands, but there are {} classes", unfiltered_.string(), bands,
            model_.empty() ? fmt::format("at most {}", most_classes) : std::to_string(model.classes.size()));
     }
-    while (model.classes.size() < bands)
-      model.classes.push_back(default_class(std::ssize(model.classes) + 1, model.classes.size()));
+    if (model_.empty()) {
+      std::vector<std::int64_t> ids(bands);
+      std::iota(ids.begin(), ids.end(), 1);
+      model.classes = cube_classes(ids);
+    }
     set_looks(model.classes);
     return model;
   }

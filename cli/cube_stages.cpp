@@ -5,6 +5,7 @@
 
 #include "commands.hpp"
 #include "cube_options.hpp"
+#include "sclpp/cube_model.hpp"
 
 namespace sclpp::cli {
 namespace {
@@ -166,9 +167,8 @@ class AngleJob final : public LabellingJob {
         cube::label_by_angle(device, cube, places, degrees_, progress_bar("labelling"));
     stopwatch.lap("label");
 
-    std::vector<ClassInfo> classes;
-    for (const std::int64_t id : std::set(ids.begin(), ids.end()))
-      classes.push_back(default_class(id, classes.size()));
+    const std::set distinct(ids.begin(), ids.end());
+    const std::vector<ClassInfo> classes = cube_classes(std::vector(distinct.begin(), distinct.end()));
     const std::vector<std::uint8_t> class_of = class_indices(classes, ids);
     for (std::uint8_t& index : indices) index = index == no_class ? no_class : class_of[index];
     write(cube, indices, classes, map, "unlabelled", report);

@@ -36,10 +36,11 @@ class ScoreJob final : public Job {
         score_labels(truth, predicted, are_of_cubes() ? unlabelled_.value_or(0) : unlabelled_, threads());
     if (are_of_cubes()) label_image(truth_).name(evaluation.classes);
     Report report = describe_evaluation(evaluation);
-    const auto has_zero = [](const LabelVolume& labels) { return std::ranges::count(labels.ids, 0) > 0; };
-    if (!are_of_cubes() && !unlabelled_ && has_zero(truth) && !has_zero(predicted))
+    const std::size_t zero = class_indices(evaluation.classes, std::array<std::int64_t, 1>{0})[0];
+    const Confusion& counts = evaluation.rounds[0].confusion;
+    if (!unlabelled_ && zero != no_class && 10 * counts.predicted_count(zero) < counts.true_count(zero))
       add_note(report,
-               "0 is scored as a class but is never predicted; if it means unlabelled, give --unlabelled 0");
+               "0 is scored as a class but is seldom predicted; if it means unlabelled, give --unlabelled 0");
     return report;
   }
 

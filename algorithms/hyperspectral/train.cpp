@@ -86,12 +86,7 @@ class LabelledPixels {
       fail("the labels hold a single class, {}; training needs at least two", *ids.begin());
     if (ids.size() > most_classes)
       fail("the labels hold {} classes, past the limit of {}", ids.size(), most_classes);
-    constexpr std::array<Colour, 4> surgical{{{0, 255, 0}, {255, 0, 0}, {0, 0, 255}, {0, 0, 0}}};
-    for (const std::int64_t id : ids) {
-      const std::size_t index = blank_.classes.size();
-      blank_.classes.push_back(default_class(id, index + 1));
-      if (ids.size() == surgical.size()) blank_.classes.back().colour = surgical[index];
-    }
+    blank_.classes = cube_classes(std::vector(ids.begin(), ids.end()));
   }
 
   /// Without its classifier.
@@ -104,6 +99,16 @@ class LabelledPixels {
 };
 
 }  // namespace
+
+std::vector<ClassInfo> cube_classes(std::span<const std::int64_t> ids) {
+  constexpr std::array<Colour, 4> surgical{{{0, 255, 0}, {255, 0, 0}, {0, 0, 255}, {0, 0, 0}}};
+  std::vector<ClassInfo> classes;
+  for (std::size_t index = 0; index < ids.size(); ++index) {
+    classes.push_back(default_class(ids[index], index + 1));
+    if (ids.size() == surgical.size()) classes.back().colour = surgical[index];
+  }
+  return classes;
+}
 
 CubeModel train_cube(const Device& device, std::span<const LabelledCube> cubes,
                      const CubeTrainOptions& options, const Progress& progress) {

@@ -1,9 +1,23 @@
 #include "model/parts.hpp"
+#include "sclpp/io/libsvm_model.hpp"
 #include "sclpp/io/model_file.hpp"
 
 namespace sclpp::io {
+namespace {
 
 using nlohmann::json;
+
+CubeModel from_libsvm(const LibsvmModel& imported) {
+  std::vector<std::int64_t> ids(imported.classes.size());
+  std::ranges::transform(imported.classes, ids.begin(), &ClassInfo::id);
+  CubeModel model;
+  model.classes = cube_classes(ids);
+  model.bands = std::get<svm::Model>(imported.classifier).features;
+  model.classifier = imported.classifier;
+  return model;
+}
+
+}  // namespace
 
 void write_model(const std::filesystem::path& path, const CubeModel& model) {
   model.validate();
@@ -25,6 +39,7 @@ void write_model(const std::filesystem::path& path, const CubeModel& model) {
 }
 
 CubeModel read_cube_model(const std::filesystem::path& path) {
+  if (is_libsvm_model(path)) return from_libsvm(read_libsvm_model(path));
   return read_model(path, "cube", [](const json& root, const ContainerReader& reader) {
     const json& preparation = root.at("preparation");
     return CubeModel{read_classes(root.at("classes")),

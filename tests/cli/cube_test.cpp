@@ -113,6 +113,20 @@ TEST_CASE_FIXTURE(SceneWorkspace, "a cube is trained on, classified and scored")
   }
 }
 
+TEST_CASE_FIXTURE(SceneWorkspace, "a linear libsvm model classifies a cube") {
+  write("lib.model",
+        "svm_type c_svc\nkernel_type linear\nnr_class 2\ntotal_sv 2\nrho 0.2\nlabel 5 2\nprobA -10\nprobB 0\n"
+        "nr_sv 1 1\nSV\n1 1:1\n-1 6:1\n");
+  put_raw();
+  succeed(
+      "cube classify raw.hdr --white white.hdr --dark dark.npy --model lib.model --no-filter --out l.npy "
+      "--probabilities p.npy");
+  CHECK(values("l.npy")[1] == 5);
+  CHECK(values("l.npy")[stripe] == 2);
+  const double decision = reflectance(1, 0) - reflectance(1, 5) - 0.2;
+  CHECK(values("p.npy")[3] == doctest::Approx(1 / (1 + std::exp(-10 * decision))).epsilon(1e-4));
+}
+
 TEST_CASE_FIXTURE(SceneWorkspace, "filter repeats what classify does") {
   succeed("cube train scene.hdr truth.hdr --model m --normalise");
   succeed("cube classify scene.hdr --model m --out a.npy --no-filter --probabilities raw.hdr");

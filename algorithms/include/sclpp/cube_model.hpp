@@ -11,9 +11,11 @@
 
 namespace sclpp {
 
+/// Named by their ids. Four classes are green, red, blue and black: normal, tumour, vessels, background.
+std::vector<ClassInfo> cube_classes(std::span<const std::int64_t> ids);
+
 struct CubeModel {
-  /// By ascending id, without 0. Four classes are green, red, blue and black: normal, tumour, vessels,
-  /// background.
+  /// By ascending id. Training gives none the id 0.
   std::vector<ClassInfo> classes;
   /// Of the raw cubes. The wavelengths may be empty.
   std::size_t bands = 0;

@@ -18,6 +18,7 @@ void write_model(const std::filesystem::path& path, const CubeModel& model);
 VolumeModel read_volume_model(const std::filesystem::path& path);
 /// Also takes what read_libsvm_model() does.
 TableModel read_table_model(const std::filesystem::path& path);
+/// Also takes what read_libsvm_model() does, with a band for each feature.
 CubeModel read_cube_model(const std::filesystem::path& path);
 std::variant<VolumeModel, TableModel, CubeModel> read_any_model(const std::filesystem::path& path);
 
