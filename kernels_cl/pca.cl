@@ -7,33 +7,53 @@ KERNEL pilot_means(GLOBAL const float* RESTRICT values, GLOBAL float* RESTRICT s
   if (ITEM_X < bands) shifts[ITEM_X] = pilot_mean(values + (u64)first_pixel * bands + ITEM_X, pixels, bands);
 }
 
-/// Columns `column` to `column + 3` of a pixel's row, shifted; past the bands come a one and then zeros.
-MATH_FUNCTION float4 shifted_quad(GLOBAL const float* row, GLOBAL const float* shifts, u32 column,
-                                  u32 bands) {
-  float4 quad;
-  if (bands % 4 == 0 && column < bands) {
-    const float4 shift = *(GLOBAL const float4*)(shifts + column);
-    quad = *(GLOBAL const float4*)(row + column);
-    quad.x -= shift.x;
-    quad.y -= shift.y;
-    quad.z -= shift.z;
-    quad.w -= shift.w;
-    return quad;
-  }
-  float parts[4];
-  UNROLL
-  for (u32 place = 0; place < 4; ++place) {
-    const u32 band = column + place;
-    parts[place] = band < bands ? row[band] - shifts[band] : band == bands ? 1.0f : 0.0f;
-  }
-  quad.x = parts[0];
-  quad.y = parts[1];
-  quad.z = parts[2];
-  quad.w = parts[3];
+MATH_FUNCTION float4 minus(float4 quad, float4 other) {
+  quad.x -= other.x;
+  quad.y -= other.y;
+  quad.z -= other.z;
+  quad.w -= other.w;
   return quad;
 }
 
-enum { LOADS = 4 };  // that an item has under way at once
+/// Four values of a spectrum from band `column`; zeros past its end.
+MATH_FUNCTION float4 load_quad(GLOBAL const float* row, u32 column, u32 bands, bool aligned) {
+  float4 quad = {0.0f, 0.0f, 0.0f, 0.0f};
+  if (aligned) {
+    if (column < bands) quad = *(GLOBAL const float4*)(row + column);
+    return quad;
+  }
+  if (column < bands) quad.x = row[column];
+  if (column + 1 < bands) quad.y = row[column + 1];
+  if (column + 2 < bands) quad.z = row[column + 2];
+  if (column + 3 < bands) quad.w = row[column + 3];
+  return quad;
+}
+
+/// Fills the tile with the shifted rows of `count` pixels, and sets a bit of `invalid` for each that is. An
+/// item starts all its loads before it uses any, so it waits for memory once.
+MATH_FUNCTION void load_tile(GLOBAL const float* rows, u32 count, MomentsShape shape, bool aligned,
+                             LOCAL const float4* shifts, LOCAL float4* tile, LOCAL u32* invalid) {
+  const u32 quads = 2 * shape.blocks;
+  for (u32 lot = ITEM_IN_GROUP; lot < count * quads; lot += MOMENT_LOADS * GROUP_SIZE) {
+    float4 loaded[MOMENT_LOADS];
+    UNROLL
+    for (u32 step = 0; step < MOMENT_LOADS; ++step) {
+      const u32 cell = smaller(lot + step * GROUP_SIZE, count * quads - 1);
+      const u32 pixel = cell * shape.inverse_quads >> 26;
+      loaded[step] = load_quad(rows + pixel * shape.bands, 4 * (cell - pixel * quads), shape.bands, aligned);
+    }
+    u32 found = 0;
+    UNROLL
+    for (u32 step = 0; step < MOMENT_LOADS; ++step) {
+      const u32 cell = smaller(lot + step * GROUP_SIZE, count * quads - 1);
+      const u32 pixel = cell * shape.inverse_quads >> 26;
+      const float4 quad = minus(loaded[step], shifts[cell - pixel * quads]);
+      if (lot + step * GROUP_SIZE < count * quads) tile[cell] = quad;
+      found |= is_finite_value((quad.x + quad.y) + (quad.z + quad.w)) ? 0 : 1U << pixel;
+    }
+    if (found != 0) atomic_or(invalid, found);
+  }
+}
 
 /// Pairs are numbered (0, 0), (0, 1), (1, 1), (0, 2), ... A part of `sums` holds 64 products, each for every
 /// pair.
@@ -42,8 +62,14 @@ KERNEL sum_products(GLOBAL const float* RESTRICT values, GLOBAL const float* RES
   DECLARE_SCRATCH;
   // A bit for each invalid pixel, for even tiles and for odd ones.
   LOCAL u32* invalid = scratch;
-  LOCAL float4* tile = (LOCAL float4*)(scratch + 4);
   const u32 quads = 2 * shape.blocks;
+  LOCAL float4* shift_row = (LOCAL float4*)(scratch + 4);
+  LOCAL float4* tile = shift_row + quads;
+  for (u32 column = ITEM_IN_GROUP; column < 4 * quads; column += GROUP_SIZE) {
+    ((LOCAL float*)shift_row)[column] = column < shape.bands    ? shifts[column]
+                                        : column == shape.bands ? -1.0f
+                                                                : 0.0f;
+  }
   const u32 phases = GROUP_SIZE / shape.group_pairs;
   const u32 phase = ITEM_IN_GROUP / shape.group_pairs;
   const u32 pair = GROUP_Y * shape.group_pairs + ITEM_IN_GROUP % shape.group_pairs;
@@ -62,25 +88,10 @@ KERNEL sum_products(GLOBAL const float* RESTRICT values, GLOBAL const float* RES
     GLOBAL const float* rows = values + (u64)(shape.first_pixel + begin) * shape.bands;
     BARRIER();
     if (ITEM_IN_GROUP == 0) invalid[parity ^ 1] = 0;
-    for (u32 lot = ITEM_IN_GROUP; lot < count * quads; lot += LOADS * GROUP_SIZE) {
-      float4 loaded[LOADS];
-      UNROLL
-      for (u32 step = 0; step < LOADS; ++step) {
-        const u32 cell = smaller(lot + step * GROUP_SIZE, count * quads - 1);
-        const u32 pixel = cell * shape.inverse_quads >> 26;
-        loaded[step] =
-            shifted_quad(rows + pixel * shape.bands, shifts, 4 * (cell - pixel * quads), shape.bands);
-      }
-      UNROLL
-      for (u32 step = 0; step < LOADS; ++step) {
-        const u32 cell = lot + step * GROUP_SIZE;
-        const float4 quad = loaded[step];
-        if (cell < count * quads) {
-          tile[cell] = quad;
-          if (!is_finite_value((quad.x + quad.y) + (quad.z + quad.w)))
-            atomic_or(invalid + parity, 1U << cell / quads);
-        }
-      }
+    if (shape.bands % 4 == 0) {
+      load_tile(rows, count, shape, true, shift_row, tile, invalid + parity);
+    } else {
+      load_tile(rows, count, shape, false, shift_row, tile, invalid + parity);
     }
     BARRIER();
     const u32 skipped = invalid[parity];
@@ -135,7 +146,7 @@ KERNEL project(GLOBAL const float* RESTRICT values, GLOBAL const float* RESTRICT
   const u32 in_quads = bands % 4 == 0 ? bands : 0;
 #pragma unroll 4
   for (u32 band = 4 * lane; band < in_quads; band += 4 * lanes) {
-    const float4 quad = shifted_quad(row, basis, band, in_quads);
+    const float4 quad = minus(*(GLOBAL const float4*)(row + band), *(GLOBAL const float4*)(basis + band));
     UNROLL
     for (u32 slot = 0; slot < WIDTH; ++slot) {
       const float4 weights = *(GLOBAL const float4*)(vectors[slot] + band);

@@ -2,11 +2,10 @@
 
 #include <bit>
 
-#include <cstdlib>
 #include "backend.hpp"
 #include "gpu/launcher.hpp"
 #include "math/moments.h"
-#define TUNE(name, value) (getenv(name) ? (size_t)atoi(getenv(name)) : (size_t)(value))
+#include "sclpp/error.hpp"
 
 namespace sclpp::gpu {
 namespace {
@@ -25,8 +24,9 @@ KernelName pca_kernel(std::string_view name) {
 struct SharedPixels {
   SharedPixels(Launcher& launcher, const KernelName& kernel, std::size_t pixels, std::size_t bands,
                std::size_t words) {
-    const std::size_t group = std::bit_floor(std::min(TUNE("PG", 256), launcher.largest_group(kernel)));
-    lanes = std::min({group, TUNE("LANES", 8), std::bit_ceil(divide_up(bands, 8))});
+    const std::size_t group = std::bit_floor(std::min(group_size, launcher.largest_group(kernel)));
+    lanes = std::min(
+        {group, std::size_t{bands % 4 == 0 && bands < 256 ? 4U : 8U}, std::bit_ceil(divide_up(bands, 8))});
     grid = {divide_up(pixels, group / lanes), 1, group, group * words * 4};
   }
 
@@ -34,19 +34,14 @@ struct SharedPixels {
   Grid grid;
 };
 
-/// The group size that leaves the fewest items without a pair.
+/// The smallest group that leaves few items without a pair. With many pairs it is large, as each group loads
+/// the pixels anew.
 std::size_t best_group(std::size_t pairs, std::size_t largest) {
-  std::size_t best = std::min<std::size_t>(largest, 64);
-  double best_use = 0;
-  for (std::size_t group = best; group <= std::min<std::size_t>(largest, 256); group += 32) {
-    const double use = pairs <= group ? 1.0 * (group / pairs * pairs) / group
-                                      : 0.9 * pairs / (divide_up(pairs, group) * group) + group * 1e-3 / 8;
-    if (use > best_use + 0.01) {
-      best_use = use;
-      best = group;
-    }
+  largest = std::min<std::size_t>(largest, 256);
+  for (std::size_t group = 64; group < largest; group += 32) {
+    if (group % pairs <= group / 6) return group;
   }
-  return TUNE("CG", best);
+  return largest;
 }
 
 /// From the layout of sum_products() to a matrix.
@@ -92,12 +87,14 @@ passes::Moments sum_moments(const Device& device, const passes::Spectra& spectra
   const std::size_t group = best_group(shape.pairs, launcher.largest_group(pca_kernel("sum_products")));
   shape.group_pairs = std::min<std::size_t>(shape.pairs, group);
   const std::size_t row_bytes = 32 * shape.blocks;
-  shape.tile = std::clamp<std::size_t>(
-      std::min<std::size_t>(launcher.local_memory() - 256, 32 << 10) / row_bytes, 1, TUNE("CT", 32));
+  const std::size_t fitting = (std::min<std::size_t>(launcher.local_memory(), 48 << 10) - 256) / row_bytes;
+  if (fitting < 2) fail("the device has too little local memory for {} bands", spectra.bands);
+  shape.tile =
+      std::clamp<std::size_t>(std::min(fitting - 1, math::MOMENT_LOADS * group / (2 * shape.blocks)), 1, 32);
   const std::size_t pair_groups = divide_up(shape.pairs, group);
   const std::size_t phases = group / shape.group_pairs;
   // Enough groups to fill the device, and that no float adds up more than a few thousand products.
-  const std::size_t filling = divide_up(launcher.compute_units() * TUNE("CF", 576), group * pair_groups);
+  const std::size_t filling = divide_up(launcher.compute_units() * 1152, group * pair_groups);
   shape.group_pixels =
       shape.tile * divide_up(std::min(divide_up(spectra.pixels, filling), 4096 * phases), shape.tile);
   const std::size_t pixel_groups = divide_up(spectra.pixels, shape.group_pixels);
@@ -113,8 +110,9 @@ passes::Moments sum_moments(const Device& device, const passes::Spectra& spectra
   }
   auto count = static_cast<std::uint32_t>(pixel_groups * phases);
   Array<float> parts(device, std::size_t{count} * length);
-  launcher.launch(pca_kernel("sum_products"), {pixel_groups, pair_groups, group, 16 + shape.tile * row_bytes},
-                  spectra.values, result, parts, shape);
+  launcher.launch(pca_kernel("sum_products"),
+                  {pixel_groups, pair_groups, group, 16 + (1 + shape.tile) * row_bytes}, spectra.values,
+                  result, parts, shape);
   constexpr std::uint32_t run = 32;
   for (bool last = false; !last;) {
     const auto runs = static_cast<std::uint32_t>(divide_up(count, run));

@@ -22,6 +22,8 @@ MATH_FUNCTION float pilot_mean(GLOBAL const float* band, u32 pixels, u32 bands) 
   return sum / at_least(count, 1.0f);
 }
 
+enum { MOMENT_LOADS = 8 };  // of four floats, that an item has under way at once
+
 /// On a GPU, an item sums the products of one pair of blocks of eight columns.
 typedef struct {
   u32 first_pixel, pixels, bands;
