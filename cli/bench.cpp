@@ -3,6 +3,7 @@
 #include "commands.hpp"
 #include "sclpp/bench.hpp"
 #include "sclpp/io/image_file.hpp"
+#include "sclpp/io/table_file.hpp"
 #include "volume_options.hpp"
 
 namespace sclpp::cli {
@@ -11,6 +12,17 @@ namespace {
 std::string readable(double seconds) {
   if (seconds < 1e-3) return fmt::format("{:.2f} µs", seconds * 1e6);
   return seconds < 1 ? fmt::format("{:.3f} ms", seconds * 1e3) : fmt::format("{:.2f} s", seconds);
+}
+
+TrainingSet training_set_of(const Table& table) {
+  const TextColumn labels = table.labels.value_or(TextColumn());
+  if (std::ranges::count(labels.indices, TextColumn::missing) > 0)
+    fail("every row of the table needs a label");
+  TrainingSet set;
+  set.samples = table.samples;
+  set.classes.assign(labels.indices.begin(), labels.indices.end());
+  set.class_count = labels.texts.size();
+  return set;
 }
 
 class BenchJob final : public Job {
@@ -22,6 +34,7 @@ class BenchJob final : public Job {
         .values(2, 2)
         .called("FILE");
     command.option("--tissue", tissue_, "H&E pictures to tile in place of the phantom").called("FILE");
+    command.option("--table", table_, "A table for the forest, in place of the generated one");
     command.option("--classes", setup_.classes, "Of the scan; any further ones are merged into the last")
         .within(2, most_classes);
   }
@@ -37,6 +50,7 @@ class BenchJob final : public Job {
     setup_.threads = threads();
     setup_.seed = seed();
     for (const std::string& file : tissue_) setup_.tissue.push_back(to_rgb8(io::read_image(file)));
+    if (!table_.empty()) setup_.table = training_set_of(io::read_table(table_).table);
     if (!scan_.empty()) {
       setup_.scan.emplace().scan = VolumeReader().scan(scan_[0], threads());
       setup_.scan->labels = VolumeReader().labels(scan_[1], threads());
@@ -99,6 +113,7 @@ class BenchJob final : public Job {
   std::vector<std::string> names_;
   std::vector<std::string> scan_;
   std::vector<std::string> tissue_;
+  Path table_;
   bench::Setup setup_;
 };
 

@@ -5,6 +5,7 @@
 
 #include <sstream>
 
+#include "sclpp/io/model_file.hpp"
 #include "sclpp/io/output_file.hpp"
 
 namespace sclpp::cli {
@@ -60,6 +61,13 @@ void check_output(const Path& output, const std::vector<Path>& inputs) {
     if (std::filesystem::equivalent(output, input, missing)) {
       fail("{} is an input of this job; writing to it would destroy it", output.string());
     }
+  }
+}
+
+void check_model_output(const Path& output, const std::vector<Path>& inputs) {
+  check_output(output, inputs);
+  if (is_regular_file(output) && file_size(output) > 0 && !io::is_model_file(output)) {
+    fail("{} exists and is not a model; remove it, or choose another name", output.string());
   }
 }
 

@@ -64,6 +64,10 @@ void add_device(Report& report, const Device& device);
 /// Throws if `output` cannot be written, or if writing it would destroy one of `inputs`.
 void check_output(const Path& output, const std::vector<Path>& inputs);
 
+/// A model may have any name, so a slip could name a header's data file or any other. Only a model is
+/// replaced.
+void check_model_output(const Path& output, const std::vector<Path>& inputs);
+
 /// A bar on standard error, which is wiped when the last copy goes. Empty if that is no terminal.
 Progress progress_bar(const std::string& title);
 

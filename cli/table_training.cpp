@@ -111,7 +111,7 @@ class TrainJob final : public LearningJob {
     if (importance_ && training.classifier.method != Method::forest)
       throw UsageError("--importance needs --method forest");
     Stopwatch stopwatch;
-    check_output(model_, inputs());
+    check_model_output(model_, inputs());
     const io::TableFile file = read();
     stopwatch.lap("read");
     const Device device = device_for(file.table, 1);

@@ -78,10 +78,11 @@ class TrainJob final : public LearningJob {
   Report run() override {
     Stopwatch stopwatch;
     const std::vector<io::ScanEntry> list = entries();
-    check_output(model_, inputs(list));
+    check_model_output(model_, inputs(list));
     const std::vector<LabelledScan> scans = read(list);
     stopwatch.lap("read");
-    VolumeModel model = train_volume(open_device({}), scans, options(), progress_bar("training"));
+    VolumeModel model = train_volume(open_device(training_cost(scans, options())), scans, options(),
+                                     progress_bar("training"));
     stopwatch.lap("train");
     name_classes(model.classes);
     io::write_model(model_, model);
@@ -107,8 +108,8 @@ class EvaluateJob final : public LearningJob {
     const Protocol protocol =
         protocol_.plan(list, all_strokes ? Protocol::Scheme::folds : Protocol::Scheme::sampling);
     const std::vector<LabelledScan> scans = read(list);
-    Evaluation evaluation =
-        evaluate_volume(open_device({}), scans, protocol, options(), decoding_, progress_bar("evaluating"));
+    Evaluation evaluation = evaluate_volume(open_device(evaluation_cost(scans, protocol, options())), scans,
+                                            protocol, options(), decoding_, progress_bar("evaluating"));
     name_classes(evaluation.classes);
     return describe_evaluation(evaluation);
   }

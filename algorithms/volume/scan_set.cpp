@@ -107,10 +107,6 @@ ScanSet::ScanSet(std::span<const LabelledScan> scans, const VolumeTrainOptions& 
   choose_intensity();
 }
 
-double ScanSet::sample() const {
-  return options_.sample.value_or(options_.unlabelled ? 1 : 0.05);
-}
-
 void ScanSet::unite_classes(std::span<const LabelledScan> scans) {
   std::set<std::int64_t> ids;
   for (const LabelledScan& pair : scans) {

@@ -8,6 +8,11 @@
 
 namespace sclpp {
 
+/// The share of each class to train on.
+inline double sample_of(const VolumeTrainOptions& options) {
+  return options.sample.value_or(options.unlabelled ? 1 : 0.05);
+}
+
 /// Labelled scans as one run of voxels, scan after scan, with classes in common.
 class ScanSet {
  public:
@@ -19,8 +24,6 @@ class ScanSet {
   [[nodiscard]] const std::vector<Volume>& scans() const { return scans_; }
   /// Where each scan starts, and the end of the last.
   [[nodiscard]] const std::vector<std::size_t>& starts() const { return starts_; }
-  /// The share of each class to train on.
-  [[nodiscard]] double sample() const;
 
   /// `voxels` ascend.
   [[nodiscard]] VolumeModel train(const Device& device, std::span<const std::size_t> voxels,

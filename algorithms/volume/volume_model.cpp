@@ -26,7 +26,29 @@ VolumeModel train_volume(const Device& device, std::span<const LabelledScan> sca
                          const VolumeTrainOptions& options, const Progress& progress) {
   const ScanSet set(scans, options, device.threads());
   const std::uint64_t seed = options.classifier.seed;
-  return set.train(device, stratified_sample(set.voxel_classes(), set.sample(), seed), seed, progress);
+  return set.train(device, stratified_sample(set.voxel_classes(), sample_of(options), seed), seed, progress);
+}
+
+JobCost training_cost(std::span<const LabelledScan> scans, const VolumeTrainOptions& options) {
+  std::size_t labelled = 0;
+  for (const LabelledScan& pair : scans) {
+    const std::vector<std::size_t> counts = count_labels(pair.labels);
+    for (std::size_t index = 0; index < counts.size(); ++index)
+      labelled += pair.labels.ids[index] != options.unlabelled ? counts[index] : 0;
+  }
+  return training_cost(std::lround(static_cast<double>(labelled) * sample_of(options)), math::VOXEL_FEATURES,
+                       options.classifier);
+}
+
+JobCost evaluation_cost(std::span<const LabelledScan> scans, const Protocol& protocol,
+                        const VolumeTrainOptions& options) {
+  // Taking a row down a tree costs about a quarter of growing the tree on it.
+  const std::size_t parts = protocol.scheme == Protocol::Scheme::folds
+                                ? protocol.folds
+                                : std::max<std::size_t>(1, protocol.groups.size());
+  const double trainings = static_cast<double>(protocol.runs * parts) * (1 + 0.25 / sample_of(options));
+  const JobCost cost = training_cost(scans, options);
+  return {cost.cpu_core_seconds * trainings, cost.gpu_seconds * trainings};
 }
 
 Evaluation evaluate_volume(const Device& device, std::span<const LabelledScan> scans,
@@ -46,9 +68,9 @@ Evaluation evaluate_volume(const Device& device, std::span<const LabelledScan> s
       std::copy_n(labels.indices.get(), scored.size(), &predicted[start]);
     }
   };
-  Evaluation evaluation =
-      run_rounds({set.classes(), set.voxel_classes(), set.starts(), set.sample(), options.classifier.seed},
-                 protocol, learner, progress);
+  Evaluation evaluation = run_rounds(
+      {set.classes(), set.voxel_classes(), set.starts(), sample_of(options), options.classifier.seed},
+      protocol, learner, progress);
   evaluation.unconverged = unconverged;
   return evaluation;
 }

@@ -135,6 +135,7 @@ TEST_CASE("a failed job names the cause and leaves no output") {
   space.check_refused("volume classify cut.nii --model ct.model --out truth.nii", 1, "cut.nii");
   space.check_refused(classify + "--out ./ct.nii", 1, "would destroy it");
   space.check_refused("volume train ct.nii truth.nii --model truth.nii", 1, "would destroy it");
+  space.check_refused("volume train ct.nii truth.nii --model small.nii", 1, "is not a model");
   space.check_refused(classify + "--out new.nii --device cuda:99", 1, "cuda:99");
   space.check_refused("volume classify ct.nii --model ct.nii --out new.nii", 1, "not an sclpp model");
   CHECK_CONTAINS(json::parse(space.run("info missing.nii --json").output)["error"], "missing.nii");

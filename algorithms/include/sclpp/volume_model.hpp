@@ -75,6 +75,11 @@ Evaluation evaluate_volume(const Device& device, std::span<const LabelledScan> s
                            ecoc::Decoding decoding = ecoc::Decoding::loss_weighted,
                            const Progress& progress = {});
 
+/// For Device::best_for().
+JobCost training_cost(std::span<const LabelledScan> scans, const VolumeTrainOptions& options);
+JobCost evaluation_cost(std::span<const LabelledScan> scans, const Protocol& protocol,
+                        const VolumeTrainOptions& options);
+
 /// Compares two labellings voxel by voxel, leaving out voxels whose true id is `unlabelled`.
 Evaluation score_labels(const LabelVolume& truth, const LabelVolume& predicted,
                         std::optional<std::int64_t> unlabelled = {}, int threads = 0);
