@@ -6,7 +6,8 @@
 
 namespace sclpp::forest {
 
-static_assert(sizeof(Split) == sizeof(math::TreeSplit) && alignof(Split) == alignof(math::TreeSplit));
+static_assert(sizeof(Split) == sizeof(math::TreeSplit));
+static_assert(alignof(Split) % alignof(math::TreeSplit) == 0);
 static_assert(leaf_bit == LEAF_BIT && missing_above_bit == MISSING_ABOVE_BIT);
 
 DeviceForest::DeviceForest(const Device& device, const Model& model) {

@@ -91,6 +91,7 @@ MATH_FUNCTION u32 search_contested(GLOBAL const float* guide, GLOBAL const KnnOf
       const u32 index = pixel + contested[slot].step;
       keys[slot] = neighbour_key(plan, own, guide[index], contested[slot].spatial, index);
     }
+    // NOLINTBEGIN(modernize-loop-convert): this is OpenCL C too
     UNROLL
     for (int slot = 0; slot < FEW_CONTESTED; ++slot) {
       u32 rank = 0;
@@ -98,6 +99,7 @@ MATH_FUNCTION u32 search_contested(GLOBAL const float* guide, GLOBAL const KnnOf
       for (int other = 0; other < FEW_CONTESTED; ++other) rank += keys[other] < keys[slot] ? 1 : 0;
       nearest[rank] = keys[slot];
     }
+    // NOLINTEND(modernize-loop-convert)
     return wanted;
   }
   u32 count = 0;
