@@ -44,7 +44,7 @@ LabelledCube make_scene(const CubeShape& shape, std::uint64_t seed, int threads)
 /// With `stages`, times the parts too.
 void time_cube(const Setup& setup, const CubeShape& usual, bool stages, std::vector<Result>& rows) {
   const auto scaled = [&](std::size_t side) {
-    return std::max<std::size_t>(24, std::lround(static_cast<double>(side) * std::sqrt(setup.scale)));
+    return std::max<std::size_t>(48, std::lround(static_cast<double>(side) * std::sqrt(setup.scale)));
   };
   const CubeShape shape{scaled(usual.lines), scaled(usual.samples), usual.bands};
   const LabelledCube scene = make_scene(shape, setup.seed, setup.threads);

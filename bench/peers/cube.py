@@ -29,6 +29,8 @@ CLASSES = 4
 NEIGHBOURS = 40
 # Even a corner pixel has its 40 nearest within this many rows and columns.
 REACH = 7
+# The spatial term of an inner pixel's 40th neighbour.
+SORTED_FROM = 13
 
 
 def make_scene(lines: int, samples: int, bands: int) -> tuple[Floats, Labels]:
@@ -108,35 +110,42 @@ def couple(chances: Floats, probabilities: Floats) -> None:
 
 @numba.njit(parallel=True, fastmath=True, error_model="numpy")
 def filter_labels(guide: Floats, probabilities: Floats, steps: NDArray[np.int32], labels: Labels) -> None:
-    """Goes through the window from its centre outwards, and stops once no nearer pixel can follow."""
+    """Goes through the window from its centre outwards, and stops once no nearer pixel can follow.
+
+    Unsigned indices spare Numba its test for negative ones.
+    """
     lines, samples = guide.shape
+    last, one = np.uint64(NEIGHBOURS - 1), np.uint64(1)
     for row in numba.prange(lines):
         distances = np.empty(NEIGHBOURS, np.float32)
         nearest = np.empty(NEIGHBOURS, np.uint32)
         sums = np.empty(CLASSES, np.float32)
         for column in range(samples):
-            found = 0
+            found, own, furthest = np.uint64(0), guide[row, column], np.float32(1e30)
             for step in range(len(steps)):
                 apart = np.float32(steps[step, 2])
-                if found == NEIGHBOURS and apart > distances[NEIGHBOURS - 1]:
+                if apart > furthest:
                     break
-                y, x = row + steps[step, 0], column + steps[step, 1]
-                if y < 0 or y >= lines or x < 0 or x >= samples:
+                y, x = np.uint64(np.int64(row) + steps[step, 0]), np.uint64(column + steps[step, 1])
+                if y >= np.uint64(lines) or x >= np.uint64(samples):
                     continue
-                difference = guide[y, x] - guide[row, column]
+                difference = guide[y, x] - own
                 distance = apart + difference * difference
-                if found == NEIGHBOURS and distance >= distances[NEIGHBOURS - 1]:
+                if distance >= furthest:
                     continue
-                place = min(found, NEIGHBOURS - 1)
-                while place > 0 and distances[place - 1] > distance:
-                    distances[place], nearest[place] = distances[place - 1], nearest[place - 1]
-                    place -= 1
-                distances[place], nearest[place] = distance, y * samples + x
-                found = min(found + 1, NEIGHBOURS)
+                place = min(found, last)
+                # Only the outermost ring can lose a pixel, so those well inside it need no order.
+                while apart >= SORTED_FROM and place >= one and distances[place - one] > distance:
+                    distances[place], nearest[place] = distances[place - one], nearest[place - one]
+                    place -= one
+                distances[place], nearest[place] = distance, y * np.uint64(samples) + x
+                found += one
+                if found > last:
+                    furthest = distances[last]
             sums[:] = 0
-            for place in range(found):
+            for kept in range(min(int(found), NEIGHBOURS)):
                 for index in range(CLASSES):
-                    sums[index] += probabilities[nearest[place], index]
+                    sums[index] += probabilities[nearest[kept], index]
             labels[row, column] = sums.argmax() + 1
 
 
