@@ -9,7 +9,7 @@ namespace sclpp::svm {
 void Model::validate() const {
   if (classes < 2 || classes > most_classes || pairs.size() != pair_count(classes))
     fail("the SVM has {} pairs for {} classes", pairs.size(), classes);
-  if (features == 0 || features > most_weights / pairs.size() || weights.size() != pairs.size() * features ||
+  if (features == 0 || !within_limits(classes, features) || weights.size() != pairs.size() * features ||
       means.size() != features || deviations.size() != features) {
     fail("the SVM's weights do not fit its {} classes and {} features", classes, features);
   }

@@ -101,9 +101,9 @@ void check(const TrainingSet& set, const Options& options) {
     fail("the SVM's cost must be from {:g} to {:g}, not {}", least_cost, most_cost, options.cost);
   if (!(options.tolerance >= 1e-6 && options.tolerance <= 0.1))
     fail("the SVM's tolerance must be from 1e-6 to 0.1, not {}", options.tolerance);
-  if (set.samples.features > most_weights / pair_count(set.class_count)) {
-    fail("{} classes and {} features are past the SVM's limit of {} weights", set.class_count,
-         set.samples.features, most_weights);
+  if (!within_limits(set.class_count, set.samples.features)) {
+    fail("{} classes and {} features are past the SVM's limits of {} features and {} weights",
+         set.class_count, set.samples.features, most_features, most_weights);
   }
 }
 

@@ -46,7 +46,7 @@ typedef uint4 u32x4;
 #define at_least(value, low) fmax(value, low)
 #define at_most(value, high) fmin(value, high)
 // These two round differently from device to device.
-#define multiply_add(a, b, c) mad(a, b, c)
+#define multiply_add(a, b, c) fma(a, b, c)
 #define quick_reciprocal(value) (1.0F / (value))
 
 #else

@@ -12,11 +12,16 @@ namespace sclpp::svm {
 
 /// The score that Predictor::scores() gives to a probability of 1.
 inline constexpr std::uint32_t certain_score = std::uint32_t{1} << 24;
+inline constexpr std::size_t most_features = std::size_t{1} << 22;
 /// The limit on pairs of classes times features.
 inline constexpr std::size_t most_weights = std::size_t{1} << 28;
 
 constexpr std::size_t pair_count(std::size_t classes) {
   return classes * (classes - 1) / 2;
+}
+
+constexpr bool within_limits(std::size_t classes, std::size_t features) {
+  return features <= most_features && features * pair_count(classes) <= most_weights;
 }
 
 /// The place of a pair in the order (0, 1), (0, 2), ..., (1, 2), ...
