@@ -15,23 +15,39 @@ typedef float Real;
 #endif
 #include "math/svm.h"
 
-/// Standardises `width` features of `lines` rows into `tile`, whose lines are `chunk + 1` apart.
+/// Standardises `width` features of `lines` rows into `tile`, whose lines are `chunk + 1` apart. An item has
+/// eight reads in flight, each of `run` features: 1, or 4 if the rows are aligned for that.
 MATH_FUNCTION void load_chunk(GLOBAL const float* RESTRICT values, GLOBAL const SvmFeature* RESTRICT features,
-                              u32 pitch, u32 lines, u32 width, u32 chunk, LOCAL float* tile) {
+                              u32 pitch, u32 lines, u32 width, u32 chunk, u32 run, LOCAL float* tile) {
   // A narrow last chunk takes more lines at a time, so that few items idle.
-  const u32 shift = 32 - leading_zeros(larger(width, 8) - 1);
+  const u32 shift = 32 - leading_zeros(larger(width / run, 8) - 1);
   const u32 step = larger(GROUP_SIZE >> shift, 1);
   const u32 last = (lines - 1) * pitch;
-  for (u32 column = ITEM_IN_GROUP & ((1U << shift) - 1); column < width; column += GROUP_SIZE) {
-    const SvmFeature feature = features[column];
-    GLOBAL const float* RESTRICT source = values + column;
+  for (u32 column = (ITEM_IN_GROUP & ((1U << shift) - 1)) * run; column < width; column += GROUP_SIZE * run) {
+    SvmFeature own[4];
+    UNROLL
+    for (u32 at = 0; at < 4; ++at) own[at] = features[column + at % run];
     for (u32 line = ITEM_IN_GROUP >> shift; line < lines; line += 8 * step) {
-      float loaded[8];
+      u32x4 loaded[8];
       UNROLL
-      for (u32 turn = 0; turn < 8; ++turn) loaded[turn] = source[smaller((line + turn * step) * pitch, last)];
+      for (u32 turn = 0; turn < 8; ++turn) {
+        GLOBAL const float* source = values + (smaller((line + turn * step) * pitch, last) + column);
+        if (run == 4) {
+          loaded[turn] = *(GLOBAL const u32x4*)source;
+        } else {
+          lane_of(loaded[turn], 0) = bits_of(*source);
+        }
+      }
       UNROLL
-      for (u32 turn = 0; turn < 8; ++turn)
-        tile[(line + turn * step) * (chunk + 1) + column] = svm_standard(loaded[turn], feature);
+      for (u32 turn = 0; turn < 8; ++turn) {
+        LOCAL float* target = tile + (line + turn * step) * (chunk + 1) + column;
+        target[0] = svm_standard(float_of(lane_of(loaded[turn], 0)), own[0]);
+        if (run == 4) {
+          target[1] = svm_standard(float_of(lane_of(loaded[turn], 1)), own[1]);
+          target[2] = svm_standard(float_of(lane_of(loaded[turn], 2)), own[2]);
+          target[3] = svm_standard(float_of(lane_of(loaded[turn], 3)), own[3]);
+        }
+      }
     }
   }
 }
@@ -41,7 +57,7 @@ KERNEL svm_scores(GLOBAL const float* RESTRICT values, GLOBAL const SvmFeature* 
                   GLOBAL const u32x4* RESTRICT weights, GLOBAL const float* RESTRICT biases,
                   GLOBAL const float* RESTRICT starts, GLOBAL float* RESTRICT workspace,
                   GLOBAL u32* RESTRICT scores, SvmLayout layout, u32 rows, u32 chunk SCRATCH_PARAMETER) {
-  enum { ROWS = SVM_ROWS_OF_ITEM(BLOCK) };
+  enum { ROWS = SVM_ROWS_OF_ITEM(BLOCK), UNROLLED = ROWS == 2 ? 4 : 1 };
   DECLARE_SCRATCH;
   LOCAL u32x4* chunk_weights = (LOCAL u32x4*)scratch;
   LOCAL float* tile = (LOCAL float*)scratch + chunk * BLOCK;
@@ -72,11 +88,15 @@ KERNEL svm_scores(GLOBAL const float* RESTRICT values, GLOBAL const SvmFeature* 
         for (u32 at = ITEM_IN_GROUP; at < width * (BLOCK / 4); at += GROUP_SIZE)
           chunk_weights[at] = weights[(block * layout.features + first) * (BLOCK / 4) + at];
         if (block == 0 || layout.features > chunk) {
-          load_chunk(values + (u64)first_row * layout.features + first, features + first, layout.features,
-                     lines, width, chunk, tile);
+          GLOBAL const float* corner = values + (u64)first_row * layout.features + first;
+          if (layout.features % 4 == 0 && width > 8) {
+            load_chunk(corner, features + first, layout.features, lines, width, chunk, 4, tile);
+          } else {
+            load_chunk(corner, features + first, layout.features, lines, width, chunk, 1, tile);
+          }
         }
         BARRIER();
-#pragma unroll ROWS* ROWS
+#pragma unroll UNROLLED
         for (u32 column = 0; column < width; ++column) {
           UNROLL
           for (u32 turn = 0; turn < ROWS; ++turn) {
@@ -94,16 +114,19 @@ KERNEL svm_scores(GLOBAL const float* RESTRICT values, GLOBAL const SvmFeature* 
           }
         }
       }
-      if (CLASSES > 0) break;
-      UNROLL
-      for (u32 pair = 0; pair < BLOCK; ++pair)
-        pairs[(block * BLOCK + pair) * stride] = svm_sigmoid(sums[0][pair]);
+      if (CLASSES == 0) {
+        UNROLL
+        for (u32 pair = 0; pair < BLOCK; ++pair)
+          pairs[(block * BLOCK + pair) * stride] = svm_sigmoid(sums[0][pair]);
+      }
     }
     for (u32 line = ITEM_IN_GROUP; line < lines; line += GROUP_SIZE) {
       if (CLASSES > 0) {
         UNROLL
-        for (u32 pair = 0; pair < BLOCK; ++pair)
-          pairs[pair] = svm_sigmoid(line == ITEM_IN_GROUP ? sums[0][pair] : sums[ROWS - 1][pair]);
+        for (u32 pair = 0; pair < BLOCK; ++pair) {
+          pairs[pair] = svm_sigmoid(sums[0][pair]);
+          sums[0][pair] = sums[ROWS - 1][pair];
+        }
       }
       if (layout.vote > 0) {
         svm_vote(pairs, starts, layout.vote, shares, classes, stride);

@@ -43,6 +43,7 @@ sclpp_test(nuclei.opencl.groups_of_1 test_algorithms nuclei-stages SCLPP_TEST_DE
 
 target_sources(test_algorithms PRIVATE svm_reference.cpp svm_test.cpp)
 sclpp_test(svm.host test_algorithms svm-host)
+sclpp_test(svm.samples test_algorithms svm-samples)
 foreach(device cpu opencl cuda)
   sclpp_test(svm.${device} test_algorithms svm SCLPP_TEST_DEVICE=${device})
 endforeach()

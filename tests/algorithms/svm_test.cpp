@@ -2,7 +2,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "evaluation/sampling.hpp"
 #include "fixtures.hpp"
+#include "sclpp/io/mat_file.hpp"
+#include "sclpp/volume_labeller.hpp"
 #include "svm/sigmoid.hpp"
 #include "svm_reference.hpp"
 
@@ -232,6 +235,15 @@ TEST_SUITE("svm-host") {
       CHECK(prediction.probabilities[row * 5] + prediction.probabilities[row * 5 + 3] < 1e-6);
   }
 
+  TEST_CASE("an SVM labels a volume") {
+    const LabelledScan& scan = test::phantom();
+    VolumeTrainOptions options;
+    options.classifier.method = Method::svm;
+    const VolumeModel model = train_volume(test::cpu(), {&scan, 1}, options);
+    const LabelVolume labels = classify_volume(test::cpu(), scan.scan, model);
+    CHECK(test::share_equal(test::ids_of(labels), test::ids_of(scan.labels)) > 0.9);
+  }
+
   TEST_CASE("an SVM refuses bad settings and unsound models, and can be cancelled") {
     const TrainingSet set = blobs(60, 3, 3, 1);
     CHECK_ERROR(svm::train(set, {.cost = 0}), "cost must be");
@@ -246,6 +258,38 @@ TEST_SUITE("svm-host") {
     CHECK_CONTAINS(refusal([](auto& model) { model.weights.pop_back(); }), "do not fit");
     CHECK_CONTAINS(refusal([](auto& model) { model.pairs[1].slope = NAN; }), "not finite");
     CHECK_CONTAINS(refusal([](auto& model) { model.deviations[0] = 0; }), "above 0");
+    CHECK_CONTAINS(refusal([](auto& model) { model.absent = {3}; }), "absent classes");
     CHECK_CONTAINS(refusal([](auto& model) { model.vote_order = {0, 1, 7}; }), "each class once");
+  }
+}
+
+TEST_SUITE("svm-samples") {
+  TEST_CASE("an SVM of 5% of Salinas-A labels 98% of the rest") {
+    const auto doubles = [](const io::ArrayFile& array, std::size_t count) {
+      return visit_type(array.type, [&]<class T>(T) {
+        const T* values = static_cast<const T*>(array.values.get());
+        return std::vector<double>(values, values + count);
+      });
+    };
+    constexpr std::size_t pixels = std::size_t{83} * 86;
+    constexpr std::size_t bands = 204;
+    const auto cube =
+        doubles(io::read_mat_array(test::sample("cubes/SalinasA_corrected.mat")), pixels * bands);
+    std::vector<std::uint8_t> truth;
+    for (const double id : doubles(io::read_mat_array(test::sample("cubes/SalinasA_gt.mat")), pixels))
+      truth.push_back(id == 0 ? no_class : static_cast<std::uint8_t>(id));
+    const std::vector<std::size_t> drawn = stratified_sample(truth, 0.05, 0);
+    const auto part = [&](bool trained_on) {
+      std::vector<float> values;
+      std::vector<std::uint8_t> classes;
+      for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
+        if (truth[pixel] == no_class || std::ranges::binary_search(drawn, pixel) != trained_on) continue;
+        classes.push_back(truth[pixel]);
+        for (std::size_t band = 0; band < bands; ++band)
+          values.push_back(static_cast<float>(cube[band * pixels + pixel]));
+      }
+      return test::make_set(bands, values, classes, 15);
+    };
+    CHECK(accuracy(svm::train(part(true)), part(false)) >= 0.98);
   }
 }

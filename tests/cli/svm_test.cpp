@@ -177,6 +177,16 @@ TEST_SUITE("cli-svm") {
     space.check_refused("table train data.txt --method svm --model m --cost 0", 2, "--cost");
   }
 
+  TEST_CASE("a stored SVM of version 1 still opens") {
+    const test::Workspace space;
+    space.write("new.csv", "y,x\n0,5\n");
+    space.succeed("table classify new.csv --out found.csv --model '" SCLPP_STORED_MODELS
+                  "/table_svm_v1.model'");
+    const Cells found = cells_of(space.read("found.csv"));
+    CHECK(found[1][0] == "b");
+    CHECK(std::stod(found[1][2]) == doctest::Approx(0.657655));
+  }
+
   TEST_CASE("an SVM that runs out of steps says so") {
     const test::Workspace space;
     space.write("data.txt", libsvm_text({1, 2, 3}));
