@@ -1,5 +1,5 @@
-// A linear SVM's probabilities in one pass: decisions, sigmoids and coupling. An item takes a row or two. Its
-// group brings the rows in through local memory, `chunk` features at a time, so that reads are contiguous.
+// A linear SVM's probabilities in one pass: decisions, sigmoids and coupling. An item takes a row. Its group
+// brings the rows in through local memory, `chunk` features at a time, so that reads are contiguous.
 // CLASSES > 0: the model is padded to that many classes, and all of a row's pairs stay in registers.
 // CLASSES = 0: any model, BLOCK pairs at a time; they wait in `workspace`, which has a column for each item.
 #include "kernel.h"
@@ -57,7 +57,7 @@ KERNEL svm_scores(GLOBAL const float* RESTRICT values, GLOBAL const SvmFeature* 
                   GLOBAL const u32x4* RESTRICT weights, GLOBAL const float* RESTRICT biases,
                   GLOBAL const float* RESTRICT starts, GLOBAL float* RESTRICT workspace,
                   GLOBAL u32* RESTRICT scores, SvmLayout layout, u32 rows, u32 chunk SCRATCH_PARAMETER) {
-  enum { ROWS = SVM_ROWS_OF_ITEM(BLOCK), UNROLLED = ROWS == 2 ? 4 : 1 };
+  enum { UNROLLED = BLOCK <= 36 ? 4 : 1 };
   DECLARE_SCRATCH;
   LOCAL u32x4* chunk_weights = (LOCAL u32x4*)scratch;
   LOCAL float* tile = (LOCAL float*)scratch + chunk * BLOCK;
@@ -65,7 +65,7 @@ KERNEL svm_scores(GLOBAL const float* RESTRICT values, GLOBAL const SvmFeature* 
   const u32 classes = CLASSES > 0 ? CLASSES : layout.classes;
   const u32 blocks = CLASSES > 0 ? 1 : layout.blocks;
   const u32 stride = CLASSES > 0 ? 1 : items;
-  float sums[ROWS][BLOCK];
+  float sums[BLOCK];
   float own[BLOCK + 2 * CLASSES];
 #if !defined(__OPENCL_VERSION__)
   float* pairs = CLASSES > 0 ? own : workspace + ITEM_X;
@@ -76,12 +76,11 @@ KERNEL svm_scores(GLOBAL const float* RESTRICT values, GLOBAL const SvmFeature* 
 #endif
   SVM_SPACE float* shares = pairs + blocks * BLOCK * stride;
 
-  for (u32 first_row = GROUP_X * GROUP_SIZE * ROWS; first_row < rows; first_row += items * ROWS) {
-    const u32 lines = smaller(GROUP_SIZE * ROWS, rows - first_row);
+  for (u32 first_row = GROUP_X * GROUP_SIZE; first_row < rows; first_row += items) {
+    const u32 lines = smaller(GROUP_SIZE, rows - first_row);
     for (u32 block = 0; block < blocks; ++block) {
       UNROLL
-      for (u32 at = 0; at < ROWS * BLOCK; ++at)
-        sums[at / BLOCK][at % BLOCK] = biases[block * BLOCK + at % BLOCK];
+      for (u32 pair = 0; pair < BLOCK; ++pair) sums[pair] = biases[block * BLOCK + pair];
       for (u32 first = 0; first < layout.features; first += chunk) {
         const u32 width = smaller(chunk, layout.features - first);
         BARRIER();
@@ -96,49 +95,35 @@ KERNEL svm_scores(GLOBAL const float* RESTRICT values, GLOBAL const SvmFeature* 
           }
         }
         BARRIER();
+        LOCAL const float* line = tile + smaller(ITEM_IN_GROUP, lines - 1) * (chunk + 1);
 #pragma unroll UNROLLED
         for (u32 column = 0; column < width; ++column) {
+          const float value = line[column];
           UNROLL
-          for (u32 turn = 0; turn < ROWS; ++turn) {
-            const float value =
-                tile[smaller(ITEM_IN_GROUP + turn * GROUP_SIZE, lines - 1) * (chunk + 1) + column];
-            UNROLL
-            for (u32 pair = 0; pair < BLOCK; pair += 4) {
-              const u32x4 four = chunk_weights[column * (BLOCK / 4) + pair / 4];
-              float* sum = &sums[turn][pair];
-              sum[0] = multiply_add(value, float_of(lane_of(four, 0)), sum[0]);
-              sum[1] = multiply_add(value, float_of(lane_of(four, 1)), sum[1]);
-              sum[2] = multiply_add(value, float_of(lane_of(four, 2)), sum[2]);
-              sum[3] = multiply_add(value, float_of(lane_of(four, 3)), sum[3]);
-            }
+          for (u32 pair = 0; pair < BLOCK; pair += 4) {
+            const u32x4 four = chunk_weights[column * (BLOCK / 4) + pair / 4];
+            sums[pair] = multiply_add(value, float_of(lane_of(four, 0)), sums[pair]);
+            sums[pair + 1] = multiply_add(value, float_of(lane_of(four, 1)), sums[pair + 1]);
+            sums[pair + 2] = multiply_add(value, float_of(lane_of(four, 2)), sums[pair + 2]);
+            sums[pair + 3] = multiply_add(value, float_of(lane_of(four, 3)), sums[pair + 3]);
           }
         }
       }
-      if (CLASSES == 0) {
-        UNROLL
-        for (u32 pair = 0; pair < BLOCK; ++pair)
-          pairs[(block * BLOCK + pair) * stride] = svm_sigmoid(sums[0][pair]);
-      }
+      UNROLL
+      for (u32 pair = 0; pair < BLOCK; ++pair)
+        pairs[(block * BLOCK + pair) * stride] = svm_sigmoid(sums[pair]);
     }
-    for (u32 line = ITEM_IN_GROUP; line < lines; line += GROUP_SIZE) {
-      if (CLASSES > 0) {
-        UNROLL
-        for (u32 pair = 0; pair < BLOCK; ++pair) {
-          pairs[pair] = svm_sigmoid(sums[0][pair]);
-          sums[0][pair] = sums[ROWS - 1][pair];
-        }
-      }
+    if (ITEM_IN_GROUP < lines) {
       if (layout.vote > 0) {
         svm_vote(pairs, starts, layout.vote, shares, classes, stride);
       } else {
         svm_couple(pairs, starts, shares + classes * stride, shares, classes, stride);
       }
-      GLOBAL u32* row_scores = scores + (u64)(first_row + line) * layout.classes;
+      GLOBAL u32* row_scores = scores + (u64)(first_row + ITEM_IN_GROUP) * layout.classes;
       UNROLL_KNOWN
       for (u32 index = 0; index < classes; ++index) {
         if (index < layout.classes) row_scores[index] = svm_score(shares[index * stride]);
       }
-      if (ROWS == 1) break;
     }
   }
 }

@@ -19,15 +19,14 @@ void svm_scores(const Device& device, Launcher& launcher, const passes::SvmTable
   const SvmShape shape = svm_shape(layout.classes);
   const std::string variant = fmt::format("-DCLASSES={} -DBLOCK={}", shape.classes, shape.block);
   const KernelName kernel{"svm", "svm_scores", variant};
-  const std::size_t rows_of_item = SVM_ROWS_OF_ITEM(shape.block);
-  const std::size_t wanted_group = shape.block > 64 ? 256 : 128 / rows_of_item;
+  const std::size_t wanted_group = shape.block > 64 ? 256 : 128;
   const std::size_t group = std::bit_floor(std::min(wanted_group, launcher.largest_group(kernel)));
-  const std::size_t lines = std::max<std::size_t>(group * rows_of_item, 8);
+  const std::size_t lines = std::max<std::size_t>(group, 8);
   std::uint32_t chunk = std::clamp<std::size_t>(std::bit_ceil(layout.features), 8, 32);
   const auto local_bytes = [&] { return (chunk * shape.block + lines * (chunk + 1)) * sizeof(float); };
   while (chunk > 8 && local_bytes() >= launcher.local_memory()) chunk /= 2;
 
-  std::size_t groups = divide_up(rows, group * rows_of_item);
+  std::size_t groups = divide_up(rows, group);
   Array<float> workspace;
   if (shape.classes == 0) {
     const std::size_t cells = group * (layout.blocks * layout.block + 2 * layout.classes);

@@ -10,9 +10,6 @@
 #define SVM_SPACE
 #endif
 
-/// Where registers allow it, an item of a GPU uses each weight that it reads for two rows.
-#define SVM_ROWS_OF_ITEM(block) ((block) <= 36 ? 2 : 1)
-
 MATH_BEGIN
 
 enum { SVM_CERTAIN_SCORE = 1 << 24 };
