@@ -5,6 +5,8 @@
 #include "kernel.h"
 
 #ifdef __OPENCL_VERSION__
+// Unrolling is a wish; PoCL would print that it was not met.
+#pragma clang diagnostic ignored "-Wpass-failed"
 typedef float Real;
 #if CLASSES == 0
 #define SVM_SPACE GLOBAL
