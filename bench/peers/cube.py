@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,7 @@ from threadpoolctl import threadpool_limits
 Floats = NDArray[np.float32]
 Labels = NDArray[np.uint8]
 
+BLOCK = 8192
 CLASSES = 4
 NEIGHBOURS = 40
 # Even a corner pixel has its 40 nearest within this many rows and columns.
@@ -70,10 +72,12 @@ def read_svm(path: Path) -> Svm:
     return Svm((weights * slope[:, None]).astype(np.float32), offsets.astype(np.float32))
 
 
-def first_component(pixels: Floats) -> Floats:
+def first_component(blocks: list[Floats], pool: Executor) -> Floats:
     """The values are near 1, so the mean can be taken off after the product, without a centred copy."""
-    mean = np.ones(len(pixels), np.float32) @ pixels / np.float64(len(pixels))
-    covariance = pixels.T @ pixels / np.float64(len(pixels)) - np.outer(mean, mean)
+    parts = list(pool.map(lambda block: (np.ones(len(block), np.float32) @ block, block.T @ block), blocks))
+    count = sum(map(len, blocks))
+    mean, products = (np.sum(sums, axis=0, dtype=np.float64) / count for sums in zip(*parts, strict=True))
+    covariance = products - np.outer(mean, mean)
     return np.linalg.eigh(covariance)[1][:, -1].astype(np.float32)
 
 
@@ -155,20 +159,30 @@ def window_steps() -> NDArray[np.int32]:
     return np.array(steps[1:], np.int32)
 
 
-def classify(cube: Floats, svm: Svm) -> tuple[Labels, dict[str, float]]:
+def classify(cube: Floats, svm: Svm, pool: Executor) -> tuple[Labels, dict[str, float]]:
     pixels = cube.reshape(-1, cube.shape[2])
+    starts = range(0, len(pixels), BLOCK)
     times = [time.perf_counter()]
-    component = first_component(pixels)
+    component = first_component([pixels[start : start + BLOCK] for start in starts], pool)
     times.append(time.perf_counter())
 
     # One pass over the cube gives both the guide and the decisions.
-    products = np.vstack([component, -svm.weights]) @ pixels.T
-    guide, chances = products[0], products[1:]
-    chances -= svm.offsets[:, None]
-    np.exp(np.clip(chances, -16.118096, 16.118096, out=chances), out=chances)
-    chances += 1
+    directions = np.vstack([component, -svm.weights])
+    products = np.empty((len(directions), len(pixels)), np.float32)
+
+    def decide(start: int) -> None:
+        own = np.matmul(directions, pixels[start : start + BLOCK].T, out=products[:, start : start + BLOCK])[
+            1:
+        ]
+        own -= svm.offsets[:, None]
+        np.exp(np.clip(own, -16.118096, 16.118096, out=own), out=own)
+        own += 1
+        np.reciprocal(own, out=own)
+
+    list(pool.map(decide, starts))
+    guide = products[0]
     probabilities = np.empty((len(pixels), CLASSES), np.float32)
-    couple(np.reciprocal(chances, out=chances), probabilities)
+    couple(products[1:], probabilities)
     times.append(time.perf_counter())
 
     guide -= guide.min()
@@ -209,9 +223,12 @@ def main() -> None:
         svm = read_svm(folder / "svm.model")
 
     numba.set_num_threads(options.threads)
-    with threadpool_limits(options.threads):
-        labels, _ = classify(cube, svm)
-        peer = min((classify(cube, svm)[1] for _ in range(options.runs)), key=lambda run: sum(run.values()))
+    # BLAS's own threads would spin against Numba's, so the pool shares out the blocks.
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(options.threads) as pool:
+        labels, _ = classify(cube, svm, pool)
+        peer = min(
+            (classify(cube, svm, pool)[1] for _ in range(options.runs)), key=lambda run: sum(run.values())
+        )
 
     differing = np.mean(labels != our_labels)
     print(f"{options.size}, {options.threads} threads; accuracy {np.mean(our_labels == truth):.4f}")
