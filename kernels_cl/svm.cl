@@ -19,8 +19,8 @@ typedef float Real;
 
 /// Standardises `width` features of `lines` rows into `tile`, whose lines are `chunk + 1` apart. An item has
 /// eight reads in flight, each of `run` features: 1, or 4 if the rows are aligned for that.
-MATH_FUNCTION void load_chunk(GLOBAL const float* RESTRICT values, GLOBAL const SvmFeature* RESTRICT features,
-                              u32 pitch, u32 lines, u32 width, u32 chunk, u32 run, LOCAL float* tile) {
+MATH_FUNCTION void load_chunk(GLOBAL const float* values, GLOBAL const SvmFeature* features, u32 pitch,
+                              u32 lines, u32 width, u32 chunk, u32 run, LOCAL float* tile) {
   // A narrow last chunk takes more lines at a time, so that few items idle.
   const u32 shift = 32 - leading_zeros(larger(width / run, 8) - 1);
   const u32 step = larger(GROUP_SIZE >> shift, 1);
