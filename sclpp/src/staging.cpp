@@ -30,7 +30,7 @@ struct Stage {
 
 size_t team_size(const StagingOptions& options) {
   return options.threads != 0 ? options.threads
-                              : std::clamp<size_t>(std::thread::hardware_concurrency(), 1, 8);
+                              : std::clamp<size_t>(std::thread::hardware_concurrency(), 1, 12);
 }
 
 }  // namespace

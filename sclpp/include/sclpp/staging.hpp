@@ -12,7 +12,7 @@ struct StagingOptions {
   size_t chunk_bytes = size_t{4} << 20;
   /// Half of the slots are with the device while the host works on the others.
   size_t slots = 6;
-  /// Threads that copy on the host, the caller among them. 0 means one a core, up to eight.
+  /// Threads that copy on the host, the caller among them. 0 means one a core, up to 12.
   size_t threads = 0;
   /// Whether a Context stages for a device that shares the host's memory, where it gains nothing.
   bool on_unified_memory = false;
