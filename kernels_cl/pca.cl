@@ -114,15 +114,24 @@ KERNEL sum_products(GLOBAL const float* RESTRICT values, GLOBAL const float* RES
   }
 }
 
-/// Adds up each run of `run` parts; GROUP_Y is the run.
+/// Adds up each run of `run` parts, and writes two: the rounded sum, and what rounding lost. GROUP_Y is the
+/// run.
 KERNEL sum_parts(GLOBAL const float* RESTRICT parts, GLOBAL float* RESTRICT sums, u32 first_sum, u32 count,
                  u32 length, u32 run) {
   if (ITEM_X >= length) return;
   float sum = 0.0f;
+  float lost = 0.0f;
 #pragma unroll 8
-  for (u32 part = GROUP_Y * run; part < smaller((GROUP_Y + 1) * run, count); ++part)
-    sum += parts[(u64)part * length + ITEM_X];
-  sums[first_sum + (u64)GROUP_Y * length + ITEM_X] = sum;
+  for (u32 part = GROUP_Y * run; part < smaller((GROUP_Y + 1) * run, count); ++part) {
+    const float term = parts[(u64)part * length + ITEM_X];
+    const float next = sum + term;
+    const float taken = next - sum;
+    lost += (sum - (next - taken)) + (term - taken);
+    sum = next;
+  }
+  GLOBAL float* own = sums + first_sum + (u64)GROUP_Y * 2 * length + ITEM_X;
+  own[0] = sum;
+  own[length] = lost;
 }
 
 /// `lanes` neighbouring items share a pixel, for WIDTH components from GROUP_Y * WIDTH on. `basis` holds the

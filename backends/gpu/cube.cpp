@@ -44,7 +44,7 @@ std::size_t best_group(std::size_t pairs, std::size_t largest) {
   return largest;
 }
 
-/// From the layout of sum_products() to a matrix.
+/// From two parts in the layout of sum_products() to a matrix.
 std::vector<double> to_matrix(std::span<const float> sums, const math::MomentsShape& shape) {
   const std::size_t side = shape.bands + 1;
   std::vector<double> matrix(side * side);
@@ -54,7 +54,8 @@ std::vector<double> to_matrix(std::span<const float> sums, const math::MomentsSh
         const std::size_t row = math::block_column(shape.blocks, first, cell / 8);
         const std::size_t column = math::block_column(shape.blocks, second, cell % 8);
         if (row < side && column < side)
-          matrix[row * side + column] = matrix[column * side + row] = sums[cell * shape.pairs + pair];
+          matrix[row * side + column] = matrix[column * side + row] =
+              double{sums[cell * shape.pairs + pair]} + sums[(64 + cell) * shape.pairs + pair];
       }
     }
   }
@@ -101,7 +102,7 @@ passes::Moments sum_moments(const Device& device, const passes::Spectra& spectra
 
   // The shifts, then the total, so that one transfer brings both.
   const std::uint32_t length = 64 * shape.pairs;
-  const Array<float> result(device, spectra.bands + length);
+  const Array<float> result(device, spectra.bands + 2 * length);
   if (shifts.empty()) {
     launcher.launch_items(pca_kernel("pilot_means"), spectra.bands, 1, 32, spectra.values, result,
                           first_pixel, spectra.pixels, spectra.bands);
@@ -113,15 +114,15 @@ passes::Moments sum_moments(const Device& device, const passes::Spectra& spectra
   launcher.launch(pca_kernel("sum_products"),
                   {pixel_groups, pair_groups, group, 16 + (1 + shape.tile) * row_bytes}, spectra.values,
                   result, parts, shape);
-  constexpr std::uint32_t run = 32;
+  constexpr std::uint32_t run = 64;
   for (bool last = false; !last;) {
     const auto runs = static_cast<std::uint32_t>(divide_up(count, run));
     last = runs == 1;
-    const Array<float> sums = last ? result : Array<float>(device, std::size_t{runs} * length);
+    const Array<float> sums = last ? result : Array<float>(device, std::size_t{runs} * 2 * length);
     launcher.launch_items(pca_kernel("sum_parts"), length, runs, 64, parts, sums, last ? spectra.bands : 0,
                           count, length, run);
     parts = sums;
-    count = runs;
+    count = 2 * runs;
   }
   const std::vector<float> read = result.read();
   return {{read.begin(), read.begin() + spectra.bands},

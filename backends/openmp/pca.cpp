@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
 #include "math/moments.h"
 #include "openmp/cube.hpp"
@@ -134,13 +134,15 @@ passes::Moments sum_moments(const Device& device, const passes::Spectra& spectra
 
   // An odd number of cache lines a row keeps a column from crowding into a few cache sets.
   const std::size_t width = ((bands / 16 + 1) | 1) * 16;
-  const std::size_t tile_pixels = std::clamp<std::size_t>((24 << 10) / (width * sizeof(float)), 48, 256);
+  const std::size_t tile_pixels = std::clamp<std::size_t>((24 << 10) / (width * sizeof(float)), 48, 64);
+  // Floats add up one lot; doubles add up the lots.
+  const std::size_t lot_pixels = 16 * tile_pixels;
   // Parts are fixed and added in order, so the sums do not depend on the threads.
-  const std::size_t part_pixels = 128 * tile_pixels;
+  const std::size_t part_pixels = 8 * lot_pixels;
   const std::size_t parts = (spectra.pixels + part_pixels - 1) / part_pixels;
   const std::size_t at_once =
-      std::min(parts, std::max<std::size_t>(device.threads(), (std::size_t{16} << 20) / (4 * width * width)));
-  const auto sums = allocate_host<float>(at_once * width * width);
+      std::min(parts, std::max<std::size_t>(device.threads(), (std::size_t{16} << 20) / (8 * width * width)));
+  const auto sums = allocate_host<double>(at_once * width * width);
   for (std::size_t first_part = 0; first_part < parts; first_part += at_once) {
     const std::size_t count = std::min(at_once, parts - first_part);
     parallel_for(count, device.threads(), [&](std::size_t slot, int) {
@@ -149,12 +151,17 @@ passes::Moments sum_moments(const Device& device, const passes::Spectra& spectra
         std::fill(&tile[cell + bands], &tile[cell] + width, 0.0F);
         tile[cell + bands] = 1;
       }
-      float* own = &sums[slot * width * width];
-      std::fill_n(own, width * width, 0.0F);
-      const std::size_t begin = (first_part + slot) * part_pixels;
-      HWY_DYNAMIC_DISPATCH(add_products)
-      (values + begin * bands, std::min(part_pixels, spectra.pixels - begin), bands, moments.shifts.data(),
-       tile.get(), tile_pixels, width, own);
+      const auto lot = allocate_host<float>(width * width);
+      std::fill_n(lot.get(), width * width, 0.0F);
+      double* own = &sums[slot * width * width];
+      std::fill_n(own, width * width, 0.0);
+      const std::size_t end = std::min<std::size_t>((first_part + slot + 1) * part_pixels, spectra.pixels);
+      for (std::size_t begin = (first_part + slot) * part_pixels; begin < end; begin += lot_pixels) {
+        HWY_DYNAMIC_DISPATCH(add_products)
+        (values + begin * bands, std::min(lot_pixels, end - begin), bands, moments.shifts.data(), tile.get(),
+         tile_pixels, width, lot.get());
+        for (std::size_t cell = 0; cell < side * width; ++cell) own[cell] += std::exchange(lot[cell], 0.0F);
+      }
     });
     parallel_blocks(side, 8, device.threads(), [&](std::size_t begin, std::size_t end, int) {
       for (std::size_t slot = 0; slot < count; ++slot) {

@@ -34,15 +34,15 @@ std::vector<double> prepare_plainly(std::vector<double> spectrum, const cube::Pr
   return spectrum;
 }
 
-/// Components of deviations 64, 16, 4 and so on, in noise, around a large mean. Pixel 1 is invalid, and so is
-/// the first `invalid_share` of the others.
-Cube cube_with_components(const CubeShape& shape, double invalid_share) {
+/// Three components whose deviations start at 64 and `fall` by a factor, in noise, around a large mean. Pixel
+/// 1 is invalid, and so is the first `invalid_share` of the others.
+Cube cube_with_components(const CubeShape& shape, double invalid_share, double fall) {
   return make_cube(shape, [&](std::size_t pixel, std::size_t band) {
     if (band == pixel % shape.bands && (pixel == 1 || pixel < invalid_share * shape.pixels()))
       return pixel % 2 == 0 ? double{NAN} : -HUGE_VAL;
     double value = 30'000 + 0.05 * phantom_noise(9, pixel * shape.bands + band);
     for (std::size_t part = 0; part < 3; ++part)
-      value += (64 >> 2 * part) * phantom_noise(part, pixel) * phantom_noise(part + 4, band);
+      value += 64 / std::pow(fall, part) * phantom_noise(part, pixel) * phantom_noise(part + 4, band);
     return value;
   });
 }
@@ -87,9 +87,10 @@ cube::Pca pca_plainly(const std::vector<float>& values, std::size_t bands, std::
   return pca;
 }
 
-void check_pca(const Device& device, const CubeShape& shape, std::size_t components, double invalid_share) {
+void check_pca(const Device& device, const CubeShape& shape, std::size_t components, double invalid_share,
+               double fall = 4) {
   CAPTURE(shape.bands);
-  const Cube source = cube_with_components(shape, invalid_share);
+  const Cube source = cube_with_components(shape, invalid_share, fall);
   const std::vector<float> values = values_of(source);
   const cube::Pca expected = pca_plainly(values, shape.bands, components);
   const cube::Pca pca = cube::fit_pca(device, source, components);
@@ -203,6 +204,7 @@ TEST_CASE("white equal to dark and flat spectra give 0, and invalid pixels stay 
 TEST_CASE("PCA agrees with doubles to 1e-4, around a large mean") {
   check_pca(test::device(), {3, 3, 1}, 1, 0);
   check_pca(test::device(), {31, 33, 7}, 3, 0);
+  check_pca(test::device(), {150, 151, 8}, 3, 0, 12);
   check_pca(test::device(), {40, 50, 16}, 2, 0.99);
   check_pca(test::device(), {37, 29, 100}, 3, 0.3);
   check_pca(test::device(), {9, 17, 301}, 1, 0);
