@@ -109,7 +109,10 @@ void SlideBatchJob::process(const io::SlideEntry& entry, const NucleiOptions& op
            .prefix = folder_->prefix(summary.name),
            .database = database_ ? &*database_ : nullptr,
            .summary = summary,
-           .before_commit = [&] { folder_->store(summary); }});
+           .before_commit = [&] {
+             folder_->settle_earlier_files(summary, output_kinds());
+             folder_->store(summary);
+           }});
   summary.complete = true;
   folder_->store(summary);
 }

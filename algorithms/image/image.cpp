@@ -21,6 +21,8 @@ float unit_value(std::uint16_t value) {
   return static_cast<float>(value) / 65535;
 }
 float unit_value(float value) {
+  // Filters overshoot a little; more than that is another scale.
+  if (value > 2) fail("colours stored as floats must run from 0 to 1, but one is {}", value);
   return value > 0 ? std::min(value, 1.0F) : 0;
 }
 

@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <set>
 
 #include "sclpp/blur.hpp"
@@ -90,6 +91,18 @@ std::optional<StainLevels> split(const Histogram& counts, int lowest) {
   return best;
 }
 
+/// Drops a small class that is far darker than the tissue: ink, or a black border. It would take the place of
+/// the nuclei.
+Histogram without_ink(Histogram counts) {
+  constexpr int darkest_tissue_threshold = 64;
+  const std::optional<StainLevels> rough = split(counts, glass);
+  if (!rough || rough->threshold <= darkest_tissue_threshold || rough->dark <= 3 * rough->pale) return counts;
+  const auto first_dark = counts.begin() + rough->threshold + 1;
+  if (3 * std::reduce(first_dark, counts.end()) < std::reduce(counts.begin() + glass + 1, first_dark))
+    std::fill(first_dark, counts.end(), 0);
+  return counts;
+}
+
 StainLevels levels_of(const Histogram& counts) {
   const std::optional<StainLevels> rough = split(counts, glass);
   if (!rough) return usual_levels;
@@ -108,7 +121,7 @@ NucleusMethod plan_nuclei(const Slide& slide, const NucleiOptions& options, int 
   NucleusMethod method{NucleusSizes(microns, options.least_area),
                        options.colours.value_or(haematoxylin_colours)};
   method.colours.validate();
-  if (!options.colours) method.levels = levels_of(sample_densities(slide, method, threads));
+  if (!options.colours) method.levels = levels_of(without_ink(sample_densities(slide, method, threads)));
   return method;
 }
 

@@ -136,6 +136,21 @@ std::optional<SlideSummary> OutputFolder::finished(const SlideSummary& claimed,
   return stored;
 }
 
+void OutputFolder::settle_earlier_files(SlideSummary& summary, const std::vector<std::string>& kinds) const {
+  const std::optional<SlideSummary> stored = load(summary.name);
+  if (!stored) return;
+  for (const auto& [kind, name] : stored->files) {
+    if (std::ranges::count(kinds, kind) > 0 || !name.starts_with(summary.name + ".") ||
+        fs::path(name).has_parent_path())
+      continue;
+    if (stored->fingerprint == summary.fingerprint) {
+      summary.files[kind] = name;
+    } else {
+      fs::remove(folder_ / name);
+    }
+  }
+}
+
 void OutputFolder::store(const SlideSummary& summary) const {
   Json stored;
   visit_members(summary, [&](const char* key, const auto& member) { stored[key] = member; });

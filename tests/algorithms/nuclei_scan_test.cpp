@@ -131,6 +131,20 @@ TEST_SUITE("nuclei") {
     CHECK(nuclei[2].area == doctest::Approx(std::numbers::pi * 4.5 * 4.5).epsilon(0.06));
   }
 
+  TEST_CASE("a black border does not hide pale nuclei") {
+    const auto slide = slide_of(paint(300, 240, [](int x, int y) {
+      if (x >= 280) return Rgb{0, 0, 0};
+      return std::hypot(x % 60 - 30, y % 60 - 30) < 14 && x < 240 ? Rgb{140, 100, 170} : Rgb{200, 160, 200};
+    }));
+    const std::vector<Nucleus> nuclei = find_nuclei(test::device(), *slide);
+    CHECK(std::ranges::count_if(nuclei, [](const Nucleus& nucleus) { return nucleus.centre.x < 240; }) == 16);
+  }
+
+  TEST_CASE("floats that run to 255 are refused, not taken for blank glass") {
+    const std::array<float, 3> pixel{84, 48, 128};
+    CHECK_ERROR(slide_of({ImageLayout::packed(1, 1, 3, ElementType::f32), borrow(pixel.data())}), "0 to 1");
+  }
+
   TEST_CASE("plain images have no nuclei") {
     for (const Rgb colour : {Rgb{255, 255, 255}, Rgb{0, 0, 0}, pink}) {
       for (const int side : {1, 90})

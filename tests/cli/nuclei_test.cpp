@@ -185,6 +185,17 @@ TEST_SUITE("cli-nuclei") {
     CHECK(lab.query("SELECT name FROM slides") == "good ");
   }
 
+  TEST_CASE("a rerun with fewer outputs keeps the others only while their ids still hold") {
+    const Lab lab;
+    lab.add_tissue("a.png");
+    lab.succeed("nuclei a.png --out o --mpp 0.25");
+    lab.succeed("nuclei a.png --out o --mpp 0.25 --outputs csv --force");
+    CHECK(std::filesystem::exists(lab / "o/a.labels.png"));
+    lab.succeed("nuclei a.png --out o --mpp 0.5 --outputs csv");
+    CHECK(!std::filesystem::exists(lab / "o/a.labels.png"));
+    CHECK(std::filesystem::exists(lab / "o/a.nuclei.csv"));
+  }
+
   TEST_CASE("a batch resumes from any point without duplicate rows") {
     const Lab lab;
     lab.add_tissue("a.png");

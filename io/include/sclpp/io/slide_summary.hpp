@@ -48,6 +48,10 @@ class OutputFolder {
   /// gets none. Throws Error if the slide is missing.
   std::optional<SlideSummary> claim(const SlideEntry& entry, const NucleiOptions& options);
 
+  /// Deals with an earlier run's files of other kinds than `kinds`. If its fingerprint is the same they join
+  /// `summary`; if not they are removed, since their ids would not match.
+  void settle_earlier_files(SlideSummary& summary, const std::vector<std::string>& kinds) const;
+
   /// The stored summary, if it is complete, has this fingerprint, and its files of these kinds are there.
   [[nodiscard]] std::optional<SlideSummary> finished(const SlideSummary& claimed,
                                                      const std::vector<std::string>& kinds) const;
