@@ -104,6 +104,7 @@ class TrainJob final : public LearningJob {
     JobFiles files;
     const std::vector<LabelledCube> cubes = open(entries(), files);
     files.add_outputs({model_});
+    check_model_output(model_, {});
     stopwatch.lap("open");
     const Device device = device_for(cubes, 1);
     stopwatch.lap("start");

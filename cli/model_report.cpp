@@ -167,14 +167,25 @@ Report describe_model(const TableModel& model) {
 }
 
 Report describe_evaluation(const Evaluation& evaluation, Items items) {
-  Report report;
-  report.text = format_table(
-      {{"accuracy", put(report.json, "accuracy", evaluation.spread(&Confusion::accuracy))},
-       {"balanced accuracy",
-        put(report.json, "balanced_accuracy", evaluation.spread(&Confusion::balanced_accuracy))}},
-      2);
   const Confusion pooled = evaluation.pooled();
-  add_classes(report, evaluation, pooled, items);
+  // Means over rounds mislead if a round lacks a class, as when each patient has one diagnosis.
+  const bool pool = std::ranges::any_of(evaluation.rounds, [&](const Evaluation::Round& round) {
+    for (std::size_t index = 0; index < pooled.classes(); ++index) {
+      if (pooled.true_count(index) > 0 && round.confusion.true_count(index) == 0) return true;
+    }
+    return false;
+  });
+  Evaluation scored = evaluation;
+  if (pool) scored.rounds = {{"", 0, pooled}};
+
+  Report report;
+  report.text = format_table({{"accuracy", put(report.json, "accuracy", scored.spread(&Confusion::accuracy))},
+                              {"balanced accuracy", put(report.json, "balanced_accuracy",
+                                                        scored.spread(&Confusion::balanced_accuracy))}},
+                             2);
+  report.json["pooled"] = pool;
+  if (pool) report.text += "Some rounds lack a class, so these measures are of all rounds together.\n";
+  add_classes(report, scored, pooled, items);
   add_confusion(report, evaluation, pooled);
   if (evaluation.rounds.front().trained_on > 0) add_rounds(report, evaluation);
   if (evaluation.unconverged > 0) add_convergence(report, evaluation.unconverged);

@@ -126,10 +126,12 @@ CubeEvaluation evaluate_cube(const Device& device, std::span<const LabelledCube>
       pixels.dataset(options.sample.value_or(protocol.scheme == Protocol::Scheme::sampling ? 0.05 : 1),
                      options.classifier.seed);
   const std::array<cube::FilterOptions, 2> variants{filter, cube::FilterOptions{.neighbours = 0}};
+  std::size_t unconverged = 0;
   const auto learner = [&](const Split& split, std::span<std::uint8_t> predicted, const Progress& round) {
     ClassifierOptions seeded = options.classifier;
     seeded.seed = split.seed;
     const CubeModel model = pixels.train(device, split.train, seeded, round);
+    unconverged += unconverged_pairs(model.classifier);
     for (std::size_t variant = 0; variant < variants.size(); ++variant) {
       const CubeClassifier classifier(device, model, variants[variant]);
       for (std::size_t index = 0; index < cubes.size(); ++index) {
@@ -142,8 +144,8 @@ CubeEvaluation evaluate_cube(const Device& device, std::span<const LabelledCube>
       }
     }
   };
-  const std::vector<Evaluation> both =
-      run_rounds_of_variants(data, protocol, variants.size(), learner, progress);
+  std::vector<Evaluation> both = run_rounds_of_variants(data, protocol, variants.size(), learner, progress);
+  for (Evaluation& evaluation : both) evaluation.unconverged = unconverged;
   return {both[0], both[1]};
 }
 

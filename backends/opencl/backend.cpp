@@ -85,8 +85,9 @@ class OpenClBackend final : public Backend, gpu::Launcher {
     const std::pair<std::string, std::string> key(kernel.file, kernel.variant);
     auto program = programs_.find(key);
     if (program == programs_.end()) {
-      const ProgramOptions options{
-          .options = "-cl-std=CL1.2 " + key.second, .headers = kernel_sources(), .name = key.first + ".cl"};
+      const ProgramOptions options{.options = "-cl-std=CL1.2 -w " + key.second,
+                                   .headers = kernel_sources(),
+                                   .name = key.first + ".cl"};
       program = programs_.emplace(key, Program(context_, options.headers.at(options.name), options)).first;
     }
     return program->second[kernel.name];

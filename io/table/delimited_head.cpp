@@ -107,7 +107,9 @@ class HeaderJudge {
     if (numbers.empty() || may_be_mistyped || words[Below::itself] > 0) return false;
 
     // Numbers can be names too: wavelengths or years in order, or the 0, 1, 2 of pandas.
-    const bool has_name = words[Below::numbers] + words[Below::classes] > 0;
+    // Beside a word that heads a column of numbers, any are.
+    if (words[Below::numbers] > 0) return true;
+    const bool has_name = words[Below::classes] > 0;
     if (counts_from_zero(numbers)) {
       const bool has_index = row.cells[0].empty() && !below.empty() && below[0].cells[0] == "0";
       return has_index || numbers.size() + (has_name ? 1 : 0) >= 3;

@@ -123,6 +123,17 @@ TEST_CASE("evaluate samples, folds, tests and leaves groups out") {
   CHECK(space.succeed("volume train --list cases.csv --model both.model")["classes"].size() == 6);
 }
 
+TEST_CASE("patients with one diagnosis each are scored together, and numbers can name columns") {
+  const test::Workspace space;
+  std::string table = "7157,672,1956,patient,class\n";
+  for (int row = 0; row < 60; ++row) table += fmt::format("1,2,3,{},{}\n", row / 6, row < 12 ? 1 : 0);
+  space.write("genes.csv", table);
+  const json report =
+      nlohmann::json::parse(space.run("table evaluate genes.csv --group patient --trees 9 --json").output);
+  CHECK(report["confusion"] == json::parse("[[48, 0], [12, 0]]"));
+  CHECK(report["balanced_accuracy"] == 0.5);
+}
+
 TEST_CASE("a failed job names the cause and leaves no output") {
   const TrainedWorkspace space;
   space.succeed("volume phantom small.nii small_truth.nii --shape 8x8x8");
