@@ -9,6 +9,7 @@
 #include "sclpp/error.hpp"
 #include "sclpp/host_memory.hpp"
 #include "sclpp/parallel.hpp"
+#include "sclpp/pool.hpp"
 
 namespace sclpp::openmp {
 namespace {
@@ -17,7 +18,12 @@ class OpenMpBackend final : public Backend {
  public:
   using Backend::Backend;
 
-  std::shared_ptr<void> allocate(std::size_t bytes) override { return allocate_host_bytes(bytes); }
+  std::shared_ptr<void> allocate(std::size_t bytes) override {
+    if (bytes < smallest_pooled || bytes > idle_limit || !options().reuse_memory)
+      return allocate_host_bytes(bytes);
+    const Pool::Block block = pool_.acquire(bytes);
+    return {static_cast<Owner*>(block.handle)->get(), [this, block](void*) { pool_.release(block); }};
+  }
 
   void write(void* memory, std::size_t offset, const void* host, std::size_t bytes) override {
     copy(static_cast<char*>(memory) + offset, static_cast<const char*>(host), bytes);
@@ -32,6 +38,12 @@ class OpenMpBackend final : public Backend {
   gpu::Launcher* launcher() override { return nullptr; }
 
  private:
+  using Owner = std::shared_ptr<std::byte[]>;
+
+  // Fresh pages cost about as much as a pass over them. The allocator keeps small blocks itself.
+  static constexpr std::size_t smallest_pooled = std::size_t{512} << 10;
+  static constexpr std::size_t idle_limit = std::size_t{96} << 20;
+
   MemoryLimits free_memory() override {
     return {std::numeric_limits<std::size_t>::max(), std::numeric_limits<std::size_t>::max()};
   }
@@ -41,6 +53,10 @@ class OpenMpBackend final : public Backend {
         bytes, std::size_t{2} << 20, options().threads,
         [&](std::size_t begin, std::size_t end, int) { std::memcpy(to + begin, from + begin, end - begin); });
   }
+
+  Pool pool_{[](std::size_t bytes) -> void* { return new Owner(allocate_host_bytes(bytes)); },
+             [](void* owner) { delete static_cast<Owner*>(owner); },
+             {.idle_limit = idle_limit}};
 };
 
 }  // namespace

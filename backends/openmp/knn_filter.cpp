@@ -1,9 +1,127 @@
+// Runs of inner pixels in the usual case go through vectors; every other pixel goes through
+// math/knn_filter.h.
+#include <algorithm>
 #include <array>
+#include <bit>
 
 #include "openmp/cube.hpp"
+#include "openmp/filter_job.hpp"
 #include "sclpp/parallel.hpp"
 
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "openmp/knn_filter.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace sclpp::openmp::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+constexpr hn::CappedTag<float, 16> floats;
+constexpr std::size_t lanes = hn::MaxLanes(floats);
+constexpr std::size_t run = 16;
+constexpr std::size_t few = math::FEW_CONTESTED;
+
+/// For each pixel of a run, a bit for each contested offset that is among its nearest.
+HWY_INLINE void choose_contested(const FilterJob& job, std::size_t first, std::uint32_t* chosen) {
+  const hn::RebindToSigned<decltype(floats)> ints;
+  const math::KnnOffset* contested = job.offsets + job.plan.certain;
+  const float* guide = job.guide + first;
+  for (std::size_t pixel = 0; pixel < run; pixel += lanes) {
+    const auto own = hn::LoadU(floats, guide + pixel);
+    hn::Vec<decltype(floats)> distances[few];
+    hn::Vec<decltype(ints)> ranks[few];
+#pragma GCC unroll 8
+    for (std::size_t slot = 0; slot < few; ++slot) {
+      const auto gap = hn::Sub(own, hn::LoadU(floats, guide + pixel + contested[slot].step));
+      distances[slot] = hn::Add(hn::Mul(gap, gap), hn::Set(floats, contested[slot].spatial));
+      ranks[slot] = hn::Zero(ints);
+#pragma GCC unroll 8
+      for (std::size_t earlier = 0; earlier < slot; ++earlier) {
+        // -1 if the earlier offset, which has the lower index, comes first.
+        const auto behind =
+            hn::VecFromMask(ints, hn::RebindMask(ints, hn::Le(distances[earlier], distances[slot])));
+        ranks[slot] = hn::Sub(ranks[slot], behind);
+        ranks[earlier] = hn::Sub(ranks[earlier], hn::Not(behind));
+      }
+    }
+    auto bits = hn::Zero(ints);
+#pragma GCC unroll 8
+    for (std::size_t slot = 0; slot < few; ++slot) {
+      const auto near = hn::Lt(ranks[slot], hn::Set(ints, job.plan.neighbours - job.plan.certain));
+      bits = hn::Or(bits, hn::IfThenElseZero(near, hn::Set(ints, 1 << slot)));
+    }
+    hn::StoreU(bits, ints, reinterpret_cast<std::int32_t*>(chosen + pixel));
+  }
+}
+
+/// CLASSES is the plan's, or 0 for any number.
+template <std::size_t CLASSES>
+void filter_run(const FilterJob& job, std::size_t first) {
+  const auto classes = static_cast<std::ptrdiff_t>(CLASSES > 0 ? CLASSES : job.plan.classes);
+  const float* source = job.probabilities + first * classes;
+  const math::KnnOffset* offsets = job.offsets;
+  const std::size_t certain = job.plan.certain;
+  // The certain offsets are the same for every class of every pixel, so the layout does not matter to them.
+  HWY_ALIGN float sums[run * (CLASSES > 0 ? CLASSES : 256)];
+  for (std::size_t cell = 0; cell < run * classes; cell += lanes) {
+    auto even = hn::Zero(floats);
+    auto odd = hn::Zero(floats);
+    for (std::size_t slot = 0; slot < certain; slot += 2) {
+      even = hn::Add(even, hn::LoadU(floats, source + cell + offsets[slot].step * classes));
+      odd = hn::Add(odd, hn::LoadU(floats, source + cell + offsets[slot + 1].step * classes));
+    }
+    hn::Store(hn::Add(even, odd), floats, sums + cell);
+  }
+
+  std::array<std::uint32_t, run> chosen;
+  choose_contested(job, first, chosen.data());
+  for (std::size_t pixel = 0; pixel < run; ++pixel) {
+    float* own = sums + pixel * classes;
+    for (std::uint32_t bits = chosen[pixel]; bits != 0; bits &= bits - 1) {
+      const float* other =
+          source + pixel * classes + offsets[certain + std::countr_zero(bits)].step * classes;
+#pragma omp simd
+      for (std::ptrdiff_t index = 0; index < classes; ++index) own[index] += other[index];
+    }
+    job.classes[first + pixel] = std::max_element(own, own + classes) - own;
+  }
+  for (std::size_t cell = 0; cell < run * classes; cell += lanes) {
+    hn::StoreU(hn::Div(hn::Load(floats, sums + cell), hn::Set(floats, job.plan.neighbours)), floats,
+               job.filtered + first * classes + cell);
+  }
+}
+
+void filter_part(const FilterJob& shared, std::uint32_t begin, std::uint32_t end) {
+  // A copy, which the stores below cannot be taken to change.
+  const FilterJob job = shared;
+  const math::KnnPlan& plan = job.plan;
+  // Offsets with equal spatial terms are listed by index, which is how their ties go.
+  const bool usual = !job.any_invalid && plan.manhattan == 0 && plan.contested == few &&
+                     job.offsets[plan.certain].spatial == job.offsets[plan.certain + few - 1].spatial;
+  const auto is_inner = [&](std::uint32_t line, std::uint32_t sample) {
+    return sample < plan.samples && math::offsets_apply(job.guide, job.offsets, plan, line, sample, false);
+  };
+  for (std::uint32_t pixel = begin; pixel < end;) {
+    const std::uint32_t line = pixel / plan.samples;
+    const std::uint32_t sample = pixel % plan.samples;
+    if (usual && pixel + run <= end && is_inner(line, sample) && is_inner(line, sample + run - 1)) {
+      plan.classes == 4 ? filter_run<4>(job, pixel) : filter_run<0>(job, pixel);
+      pixel += run;
+    } else {
+      job.classes[pixel++] = math::filter_pixel(job.probabilities, job.guide, job.offsets, plan,
+                                                job.any_invalid, line, sample, job.filtered);
+    }
+  }
+}
+
+}  // namespace sclpp::openmp::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace sclpp::openmp {
+
+HWY_EXPORT(filter_part);
 
 void knn_filter(const Device& device, const Array<float>& probabilities, const Array<float>& guide,
                 const Array<math::KnnOffset>& offsets, const math::KnnPlan& plan,
@@ -29,20 +147,13 @@ void knn_filter(const Device& device, const Array<float>& probabilities, const A
                       target[pixel] = math::unit_guide(raw[pixel], range.data());
                   });
 
-  parallel_blocks(pixels, 2048, device.threads(), [&](std::size_t begin, std::size_t end, int) {
-    // Copies, which the stores below cannot be taken to change.
-    const math::KnnPlan own = plan;
-    const float* source = probabilities.data();
-    const float* unit = scaled.data();
-    const math::KnnOffset* listed = offsets.data();
-    float* means = filtered.data();
-    std::uint8_t* best = classes.data();
-    const bool any_invalid = range[math::RANGE_INVALID] != 0;
-    for (std::uint32_t pixel = begin; pixel < end; ++pixel) {
-      best[pixel] = math::filter_pixel(source, unit, listed, own, any_invalid, pixel / own.samples,
-                                       pixel % own.samples, means);
-    }
+  const FilterJob job{
+      probabilities.data(), scaled.data(), offsets.data(), plan, range[math::RANGE_INVALID] != 0,
+      filtered.data(),      classes.data()};
+  parallel_blocks(pixels, 4096, device.threads(), [&](std::size_t begin, std::size_t end, int) {
+    HWY_DYNAMIC_DISPATCH(filter_part)(job, begin, end);
   });
 }
 
 }  // namespace sclpp::openmp
+#endif

@@ -144,6 +144,60 @@ std::vector<double> filter_plainly(const std::vector<float>& probabilities, cons
   return means;
 }
 
+void check_filter(const Device& device) {
+  using cube::Distance;
+  struct Case {
+    CubeShape shape;
+    cube::FilterOptions options;
+    unsigned invalid_one_in = 0;
+  };
+  for (const Case& entry : std::vector<Case>{{{1, 1, 2}, {}},
+                                             {{5, 6, 3}, {}},
+                                             {{1, 90, 4}, {}},
+                                             {{70, 2, 2}, {}},
+                                             {{23, 31, 4}, {}},
+                                             {{9, 42, 3}, {}},
+                                             {{23, 31, 6}, {}, 90},
+                                             {{12, 13, 1}, {}, 2},
+                                             {{29, 27, 5}, {.lambda = 0.1}},
+                                             {{20, 25, 4}, {.distance = Distance::manhattan}},
+                                             {{14, 15, 4}, {8, 0.3, Distance::manhattan}, 50},
+                                             {{9, 60, 4}, {.window = 3}},
+                                             {{4, 70, 2}, {.window = 1}},
+                                             {{11, 12, 9}, {4, 2}},
+                                             {{24, 24, 2}, {256, 0.7}},
+                                             {{3, 4, 4}, {0}, 3}}) {
+    CAPTURE(entry.shape.samples);
+    const CubeShape& shape = entry.shape;
+    std::mt19937 random(shape.samples);
+    // Sixteenths make many exact ties, and scale exactly.
+    std::vector<float> guide(shape.pixels());
+    for (float& value : guide)
+      value = entry.invalid_one_in > 0 && random() % entry.invalid_one_in == 0
+                  ? NAN
+                  : static_cast<float>(random() % 17) / 16;
+    guide.back() = 1;
+    guide.front() = 0;
+    const Cube probabilities = make_cube(shape, [&](auto, auto) { return random() % 1000 / 1000.0; });
+    const Cube raw_guide = make_cube({shape.lines, shape.samples, 1},
+                                     [&](std::size_t pixel, auto) { return guide[pixel] * 64 - 7; });
+    const cube::Filtered filtered =
+        cube::filter(device, upload(device, probabilities), upload(device, raw_guide), entry.options);
+    const std::vector<double> expected =
+        filter_plainly(values_of(probabilities), guide, shape, entry.options);
+    CHECK(largest_gap(filtered.probabilities.values.read(), expected) < 2e-6);
+    const std::vector<std::uint8_t> classes = filtered.classes.read();
+    std::size_t wrong = 0;
+    for (std::size_t pixel = 0; pixel < classes.size(); ++pixel) {
+      const std::span own(&expected[pixel * shape.bands], shape.bands);
+      wrong += std::isnan(guide[pixel])
+                   ? classes[pixel] != no_class
+                   : classes[pixel] >= own.size() || own[classes[pixel]] < std::ranges::max(own) - 2e-6;
+    }
+    CHECK(wrong == 0);
+  }
+}
+
 }  // namespace
 
 TEST_SUITE_BEGIN("device");
@@ -223,56 +277,7 @@ TEST_CASE("PCA of a constant cube is finite, and of an invalid one an error") {
 }
 
 TEST_CASE("the filter equals brute force over the whole image") {
-  using cube::Distance;
-  struct Case {
-    CubeShape shape;
-    cube::FilterOptions options;
-    unsigned invalid_one_in = 0;
-  };
-  for (const Case& entry : std::vector<Case>{{{1, 1, 2}, {}},
-                                             {{5, 6, 3}, {}},
-                                             {{1, 90, 4}, {}},
-                                             {{70, 2, 2}, {}},
-                                             {{23, 31, 4}, {}},
-                                             {{23, 31, 6}, {}, 90},
-                                             {{12, 13, 1}, {}, 2},
-                                             {{29, 27, 5}, {.lambda = 0.1}},
-                                             {{20, 25, 4}, {.distance = Distance::manhattan}},
-                                             {{14, 15, 4}, {8, 0.3, Distance::manhattan}, 50},
-                                             {{9, 60, 4}, {.window = 3}},
-                                             {{4, 70, 2}, {.window = 1}},
-                                             {{11, 12, 9}, {4, 2}},
-                                             {{24, 24, 2}, {256, 0.7}},
-                                             {{3, 4, 4}, {0}, 3}}) {
-    CAPTURE(entry.shape.samples);
-    const CubeShape& shape = entry.shape;
-    std::mt19937 random(shape.samples);
-    // Sixteenths make many exact ties, and scale exactly.
-    std::vector<float> guide(shape.pixels());
-    for (float& value : guide)
-      value = entry.invalid_one_in > 0 && random() % entry.invalid_one_in == 0
-                  ? NAN
-                  : static_cast<float>(random() % 17) / 16;
-    guide.back() = 1;
-    guide.front() = 0;
-    const Cube probabilities = make_cube(shape, [&](auto, auto) { return random() % 1000 / 1000.0; });
-    const Cube raw_guide = make_cube({shape.lines, shape.samples, 1},
-                                     [&](std::size_t pixel, auto) { return guide[pixel] * 64 - 7; });
-    const cube::Filtered filtered = cube::filter(test::device(), upload(test::device(), probabilities),
-                                                 upload(test::device(), raw_guide), entry.options);
-    const std::vector<double> expected =
-        filter_plainly(values_of(probabilities), guide, shape, entry.options);
-    CHECK(largest_gap(filtered.probabilities.values.read(), expected) < 2e-6);
-    const std::vector<std::uint8_t> classes = filtered.classes.read();
-    std::size_t wrong = 0;
-    for (std::size_t pixel = 0; pixel < classes.size(); ++pixel) {
-      const std::span own(&expected[pixel * shape.bands], shape.bands);
-      wrong += std::isnan(guide[pixel])
-                   ? classes[pixel] != no_class
-                   : classes[pixel] >= own.size() || own[classes[pixel]] < std::ranges::max(own) - 2e-6;
-    }
-    CHECK(wrong == 0);
-  }
+  check_filter(test::device());
 }
 
 TEST_CASE("a vessel two pixels wide survives a lambda of 0.1, and not one of 1") {
@@ -352,8 +357,9 @@ TEST_CASE("clustering finds separate materials, as the CPU does, and stops when 
 
 TEST_SUITE_END();
 
-TEST_CASE("PCA holds on every SIMD target" * doctest::test_suite("host")) {
+TEST_CASE("PCA and the filter hold on every SIMD target" * doctest::test_suite("host")) {
   test::on_each_simd_target([] {
+    check_filter(test::cpu());
     for (const std::size_t bands : {3, 16, 63}) check_pca(test::cpu(), {11, 30, bands}, 2, 0.1);
   });
 }

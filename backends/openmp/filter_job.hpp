@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+
+#include "math/knn_filter.h"
+
+namespace sclpp::openmp {
+
+/// What every part of one run of the KNN filter works on. The guide is scaled.
+struct FilterJob {
+  const float* probabilities;
+  const float* guide;
+  const math::KnnOffset* offsets;
+  math::KnnPlan plan;
+  bool any_invalid;
+  float* filtered;
+  std::uint8_t* classes;
+};
+
+}  // namespace sclpp::openmp
