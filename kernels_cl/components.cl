@@ -69,14 +69,15 @@ ITEM_KERNEL list_runs(GLOBAL const u32* RESTRICT mask, NUMBERED_STARTS, GLOBAL R
     runs[number].top = runs[number].bottom = y;
   }
   const u32 here = word_at(mask, plane, flip, x, y);
-  for (u32 ends = here & ~(here >> 1 | word_at(mask, plane, flip, x + 1, y) << 31); ends != 0; ends &= ends - 1) {
+  for (u32 ends = here & ~(here >> 1 | word_at(mask, plane, flip, x + 1, y) << 31); ends != 0;
+       ends &= ends - 1) {
     runs[RUN_AT(x, y, lowest_bit(ends))].right = x * 32 + lowest_bit(ends);
   }
 }
 
 /// Two runs of neighbouring rows first meet where one of them starts.
-ITEM_KERNEL join_runs(GLOBAL const u32* RESTRICT mask, NUMBERED_STARTS, GLOBAL Run* runs, Plane plane, u32 flip,
-                      u32 by_corners ITEM_PARAMETERS) {
+ITEM_KERNEL join_runs(GLOBAL const u32* RESTRICT mask, NUMBERED_STARTS, GLOBAL Run* runs, Plane plane,
+                      u32 flip, u32 by_corners ITEM_PARAMETERS) {
   TAKE_ITEM;
   if (y == 0) return;
   const u32 starts_here = starts[y * plane.words + x];

@@ -14,7 +14,8 @@ ITEM_KERNEL pack_mask(GLOBAL const u8* RESTRICT pixels, GLOBAL u32* RESTRICT mas
   mask[y * plane.words + x] = word;
 }
 
-ITEM_KERNEL unpack_mask(GLOBAL const u32* RESTRICT mask, GLOBAL u8* RESTRICT pixels, Plane plane ITEM_PARAMETERS) {
+ITEM_KERNEL unpack_mask(GLOBAL const u32* RESTRICT mask, GLOBAL u8* RESTRICT pixels,
+                        Plane plane ITEM_PARAMETERS) {
   TAKE_ITEM;
   pixels[y * plane.width + x] = (mask[y * plane.words + x / 32] >> x % 32 & 1) != 0 ? 255 : 0;
 }
@@ -104,7 +105,8 @@ ITEM_KERNEL column_distances(GLOBAL const u32* RESTRICT gaps, GLOBAL u16* RESTRI
   }
   UNROLL
   for (u32 lane = 0; lane < 4; ++lane) {
-    if (x * 4 + lane < plane.width) distances[y * plane.width + x * 4 + lane] = distance_of_square((i32)best[lane]);
+    if (x * 4 + lane < plane.width)
+      distances[y * plane.width + x * 4 + lane] = distance_of_square((i32)best[lane]);
   }
 }
 
