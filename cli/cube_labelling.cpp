@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <numeric>
 
 #include "commands.hpp"
@@ -64,6 +65,28 @@ class LabellingJob : public Job {
   ClassLooks looks_;
 };
 
+CubeModel read_model_for(const Path& path, const cube::RawCube& raw) {
+  CubeModel model = io::read_cube_model(path);
+  if (io::is_libsvm_model(path)) {
+    // It does not say how its data was calibrated.
+    model.white = raw.white.has_value();
+    model.dark = raw.dark.has_value();
+  }
+  return model;
+}
+
+/// The guide's one band, with NaN wherever a probability is not finite.
+DeviceCube marked_guide(const Device& device, const Cube& guide, const Cube& probabilities) {
+  const CubeShape& shape = probabilities.shape;
+  const auto unmarked = guide.read(0, shape.lines);
+  std::vector<float> marked(unmarked.get(), unmarked.get() + shape.pixels());
+  const auto values = probabilities.read(0, shape.lines);
+  for (std::size_t cell = 0; cell < shape.values(); ++cell) {
+    if (!std::isfinite(values.get()[cell])) marked[cell / shape.bands] = NAN;
+  }
+  return {guide.shape, {device, marked}};
+}
+
 class ClassifyJob final : public LabellingJob {
   void add_options(Command& command) override {
     LabellingJob::add_options(command);
@@ -80,12 +103,7 @@ class ClassifyJob final : public LabellingJob {
     JobFiles files;
     files.add_inputs({model_});
     CubeReader::Input input = open(files);
-    CubeModel model = io::read_cube_model(model_);
-    if (io::is_libsvm_model(model_)) {
-      // It does not say how its data was calibrated.
-      model.white = input.raw.white.has_value();
-      model.dark = input.raw.dark.has_value();
-    }
+    CubeModel model = read_model_for(model_, input.raw);
     set_looks(model.classes);
     input.raw.cube = loaded(input.raw.cube);
     stopwatch.lap("read");
@@ -120,9 +138,14 @@ class FilterJob final : public LabellingJob {
     add_filter_options(command, filter_);
   }
 
-  [[nodiscard]] CubeModel model(std::size_t bands) const {
+  [[nodiscard]] CubeModel model(std::size_t bands, const cube::RawCube& guide) const {
     CubeModel model;
-    if (!model_.empty()) model = io::read_cube_model(model_);
+    if (!model_.empty()) model = read_model_for(model_, guide);
+    if (guide.cube.shape.bands == 1) {
+      model.preparation = {};  // it is g itself
+    } else if (!model_.empty()) {
+      check_fits(guide, model);
+    }
     if (bands > most_classes || (!model_.empty() && bands != model.classes.size())) {
       fail("{} has {} bands, but there are {} classes", unfiltered_.string(), bands,
            model_.empty() ? fmt::format("at most {}", most_classes) : std::to_string(model.classes.size()));
@@ -150,7 +173,7 @@ class FilterJob final : public LabellingJob {
       fail("{} has {}x{} pixels, but the cube has {}x{}", unfiltered_.string(), shape.lines, shape.samples,
            guide_shape.lines, guide_shape.samples);
     }
-    const CubeModel settings = model(shape.bands);
+    const CubeModel settings = model(shape.bands, input.raw);
     input.raw.cube = loaded(input.raw.cube);
     const Cube probabilities = loaded(unfiltered.cube);
     stopwatch.lap("read");
@@ -159,7 +182,7 @@ class FilterJob final : public LabellingJob {
     stopwatch.lap("start");
     Cube guide = cube::prepare(device, input.raw, settings.preparation);
     if (guide.shape.bands > 1) guide = cube::project(device, guide, cube::fit_pca(device, guide, 1));
-    const DeviceCube first_component = upload(device, guide);
+    const DeviceCube first_component = marked_guide(device, guide, probabilities);
     stopwatch.lap("pca");
     const cube::Filtered result =
         cube::filter(device, upload(device, probabilities), first_component, filter_);

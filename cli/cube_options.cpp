@@ -78,7 +78,9 @@ Option add_filter_options(Command& command, cube::FilterOptions& filter) {
 
 Cube loaded(const Cube& cube) {
   if (cube.shape.values() > (std::size_t{1} << 30) / sizeof(float)) return cube;
-  return Cube::in_memory(cube.shape, cube.read(0, cube.shape.lines), cube.wavelengths);
+  Cube held = cube;
+  held.read = Cube::in_memory(cube.shape, cube.read(0, cube.shape.lines)).read;
+  return held;
 }
 
 void JobFiles::add_inputs(const std::vector<Path>& files) {

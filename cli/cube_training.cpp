@@ -81,7 +81,13 @@ class LearningJob : public Job {
                path.string(), earlier_id);
         }
       }
-      names_.classes.emplace(id, named);
+      const std::string& kept = names_.classes.emplace(id, named).first->second.name;
+      if (!kept.empty() && !named.name.empty() && kept != named.name) {
+        fmt::print(
+            stderr,
+            "sclpp: class {} is \"{}\" in {}, but \"{}\" in an earlier label file; they are taken as one\n",
+            id, named.name, path.string(), kept);
+      }
     }
   }
 

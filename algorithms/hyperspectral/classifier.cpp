@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "hyperspectral/filter.hpp"
-#include "hyperspectral/model_fit.hpp"
 #include "hyperspectral/pca.hpp"
 #include "hyperspectral/prepare.hpp"
 #include "hyperspectral/strips.hpp"
+#include "sclpp/cube_model.hpp"
 #include "sclpp/passes/scores.hpp"
 
 namespace sclpp {
@@ -94,16 +94,14 @@ void check_fits(const cube::RawCube& raw, const CubeModel& model) {
       fmt::format("the cube has {}, but the model has {}", describe(raw.cube.shape.bands, own),
                   describe(model.bands, model.wavelengths));
   if (raw.cube.shape.bands != model.bands) throw Error(both);
-  if (own.size() == model.bands && !model.wavelengths.empty()) {
-    // Headers round their wavelengths, so a quarter of a band's spacing is let pass.
-    const auto [shortest, longest] = std::ranges::minmax(model.wavelengths);
-    const double tolerance = std::max(0.05, (longest - shortest) / static_cast<double>(4 * model.bands));
-    for (std::size_t band = 0; band < own.size(); ++band) {
-      if (std::abs(own[band] - model.wavelengths[band]) > tolerance) {
-        fail("{}; band {} is at {:.6g} nm in the cube and at {:.6g} nm in the model", both, band + 1,
-             own[band], model.wavelengths[band]);
-      }
-    }
+  if (const auto band = cube::first_differing_band(own, model.wavelengths)) {
+    fail("{}; band {} is at {:.6g} nm in the cube and at {:.6g} nm in the model", both, *band + 1, own[*band],
+         model.wavelengths[*band]);
+  }
+  const std::vector<std::size_t>& bad = raw.cube.bad_bands;
+  if (!bad.empty() && !model.bad_bands.empty() && bad != model.bad_bands) {
+    fail("the cube leaves out the bad bands with the indices {}, but the model {}", fmt::join(bad, ", "),
+         fmt::join(model.bad_bands, ", "));
   }
   if (raw.white.has_value() != model.white || raw.dark.has_value() != model.dark) {
     fail("the model was trained with {}, but the cube comes with {}",

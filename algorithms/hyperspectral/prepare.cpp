@@ -80,7 +80,38 @@ class Reference {
   Array<float> held_;
 };
 
+/// For references whose shapes are right.
+void check_references(const RawCube& raw) {
+  for (const std::optional<Cube>* reference : {&raw.white, &raw.dark}) {
+    if (!reference->has_value()) continue;
+    const std::vector<double>& own = reference->value().wavelengths;
+    if (const auto band = first_differing_band(own, raw.cube.wavelengths)) {
+      fail("band {} is at {:.6g} nm in a reference and at {:.6g} nm in the cube", *band + 1, own[*band],
+           raw.cube.wavelengths[*band]);
+    }
+  }
+  if (!raw.white || !raw.dark) return;
+  const std::size_t length = raw.cube.shape.samples * raw.cube.shape.bands;
+  const auto white = raw.white->read(0, 1);
+  const auto dark = raw.dark->read(0, 1);
+  std::size_t darker = 0;
+  for (std::size_t cell = 0; cell < length; ++cell) darker += white[cell] < dark[cell] ? 1 : 0;
+  if (10 * darker > 9 * length) fail("the white reference is darker than the dark one; are they swapped?");
+}
+
 }  // namespace
+
+std::optional<std::size_t> first_differing_band(std::span<const double> first,
+                                                std::span<const double> second) {
+  if (first.empty() || first.size() != second.size()) return std::nullopt;
+  // Headers round their wavelengths, so a quarter of a band's spacing is let pass.
+  const auto [shortest, longest] = std::ranges::minmax(second);
+  const double tolerance = std::max(0.05, (longest - shortest) / static_cast<double>(4 * second.size()));
+  for (std::size_t band = 0; band < first.size(); ++band) {
+    if (std::abs(first[band] - second[band]) > tolerance) return band;
+  }
+  return std::nullopt;
+}
 
 std::size_t prepared_bands(const Preparation& preparation, std::size_t raw_bands) {
   const std::size_t end = end_of(preparation, raw_bands);
@@ -118,6 +149,7 @@ Preparer::Preparer(const Device& device, const RawCube& raw, const Preparation& 
   }
   const std::size_t bands = prepared_bands(preparation, cube.shape.bands);
   const auto state = std::make_shared<State>(device, raw);
+  check_references(raw);
   std::vector<math::BandTaps> taps;
   std::vector<float> weights;
   for (std::size_t band = 0; band < bands; ++band) {

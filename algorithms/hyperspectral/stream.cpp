@@ -2,7 +2,7 @@
 #include <mutex>
 #include <thread>
 
-#include "hyperspectral/model_fit.hpp"
+#include "sclpp/cube_model.hpp"
 
 namespace sclpp {
 

@@ -4,8 +4,8 @@
 
 #include "evaluation/rounds.hpp"
 #include "evaluation/sampling.hpp"
-#include "hyperspectral/model_fit.hpp"
 #include "hyperspectral/strips.hpp"
+#include "sclpp/cube_model.hpp"
 #include "sclpp/host_memory.hpp"
 
 namespace sclpp {
@@ -19,7 +19,6 @@ class LabelledPixels {
     if (cubes.empty()) fail("there are no cubes");
     const cube::RawCube& first = cubes[0].raw;
     blank_.bands = first.cube.shape.bands;
-    blank_.wavelengths = first.cube.wavelengths;
     blank_.white = first.white.has_value();
     blank_.dark = first.dark.has_value();
     blank_.preparation = preparation;
@@ -28,6 +27,8 @@ class LabelledPixels {
       try {
         check_fits(labelled.raw, blank_);
         gather(device, labelled, ids);
+        if (blank_.wavelengths.empty()) blank_.wavelengths = labelled.raw.cube.wavelengths;
+        if (blank_.bad_bands.empty()) blank_.bad_bands = labelled.raw.cube.bad_bands;
       } catch (const Error& error) {
         if (cubes.size() == 1) throw;
         fail("cube {} (the first sets the model's bands): {}", starts_.size(), error.what());

@@ -57,6 +57,9 @@ CubeFile open_cube(const fs::path& path, const CubeReadOptions& options) {
   for (std::size_t band = 0; band < stored->wavelengths.size(); ++band) {
     if (stored->good_bands[band]) file.cube.wavelengths.push_back(stored->wavelengths[band]);
   }
+  for (std::size_t band = 0; band < stored->good_bands.size(); ++band) {
+    if (!stored->good_bands[band]) file.cube.bad_bands.push_back(band);
+  }
   file.cube.read = [stored, threads = options.threads](std::size_t first, std::size_t count) {
     return read_named<float>(*stored, first, count, threads);
   };

@@ -27,6 +27,7 @@ void write_model(const std::filesystem::path& path, const CubeModel& model) {
                       {"classes", describe(model.classes)},
                       {"bands", model.bands},
                       {"wavelengths", model.wavelengths},
+                      {"bad_bands", model.bad_bands},
                       {"white", model.white},
                       {"dark", model.dark},
                       {"preparation",
@@ -49,7 +50,8 @@ CubeModel read_cube_model(const std::filesystem::path& path) {
                      root.at("dark"),
                      {preparation.at("smooth"), preparation.at("first_band"), preparation.at("end_band"),
                       preparation.at("bands"), preparation.at("normalise")},
-                     read_classifier(root.at("classifier"), reader)};
+                     read_classifier(root.at("classifier"), reader),
+                     root.value("bad_bands", std::vector<std::size_t>())};
   });
 }
 

@@ -114,6 +114,24 @@ TEST_CASE("leaving a cube out scores its valid labelled pixels, with and without
   CHECK(evaluation.filtered.pooled().accuracy() > 0.97);
 }
 
+TEST_CASE("cubes and references must agree in their bands, whichever comes first") {
+  std::vector<LabelledCube> cubes{scene(1, 1), scene(1, 2), scene(1, 3)};
+  cubes[0].raw.cube.wavelengths.clear();
+  cubes[2].raw.cube.wavelengths[0] = 900;
+  CHECK_ERROR(train_cube(test::cpu(), cubes, small_forest()), "900 nm in the cube");
+  cubes[1].raw.cube.bad_bands = {0};
+  cubes[2] = scene(1, 3);
+  cubes[2].raw.cube.bad_bands = {24};
+  CHECK_ERROR(train_cube(test::cpu(), cubes, small_forest()), "indices 24, but the model 0");
+
+  cube::RawCube raw = scene(1, 1).raw;
+  raw.dark = scene(9, 1).raw.white;
+  CHECK_ERROR(cube::prepare(test::cpu(), raw, {}), "swapped");
+  raw.dark = raw.cube;
+  raw.cube.wavelengths[1] = 900;
+  CHECK_ERROR(cube::prepare(test::cpu(), raw, {}), "band 2 is at 410 nm in a reference");
+}
+
 TEST_CASE("a cube that does not fit the model is refused, showing both") {
   cube::RawCube raw = scene(1, 1).raw;
   raw.cube.wavelengths[3] += 0.4;

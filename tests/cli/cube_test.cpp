@@ -138,6 +138,16 @@ TEST_CASE_FIXTURE(SceneWorkspace, "filter repeats what classify does") {
   CHECK(first != values("raw.hdr"));
   CHECK(std::ranges::equal(first, values("pb.npy"), [](float a, float b) { return std::abs(a - b) < 1e-5; }));
   CHECK(succeed("cube filter raw.hdr scene.hdr --out c.npy")["classes"][3]["id"] == 4);
+
+  put("masked.hdr", {20, 40, 4}, [](std::size_t pixel, std::size_t band) {
+    return pixel == 333 ? NAN : band == 2 ? 1.0F : 0.0F;
+  });
+  put("guide.hdr", {20, 40, 1}, reflectance);
+  put("wide.hdr", {20, 40, 7}, reflectance);
+  succeed("cube train scene.hdr truth.hdr --model narrow.model --bands 3 --normalise");
+  succeed("cube filter masked.hdr guide.hdr --model narrow.model --out d.npy");
+  CHECK(succeed("info d.npy")["sum"] == 3 * 799);
+  check_refused("cube filter masked.hdr wide.hdr --model narrow.model --out e.npy", 1, "7 bands");
 }
 
 TEST_CASE_FIXTURE(SceneWorkspace, "references calibrate a cube, and the model repeats its preparation") {

@@ -29,6 +29,8 @@ struct Cube {
   std::vector<double> wavelengths;
   /// Gives `count` lines from line `first`. Stages ask for a strip at a time if the cube is large.
   std::function<std::shared_ptr<const float[]>(std::size_t first, std::size_t count)> read;
+  /// The indices of the source's bands that were left out as bad.
+  std::vector<std::size_t> bad_bands{};
 
   /// Shares the values; see borrow() for memory that the caller owns.
   static Cube in_memory(const CubeShape& shape, std::shared_ptr<const float[]> values,

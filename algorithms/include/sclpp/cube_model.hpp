@@ -25,12 +25,17 @@ struct CubeModel {
   bool dark = false;
   cube::Preparation preparation;
   Classifier classifier;
+  /// See Cube::bad_bands.
+  std::vector<std::size_t> bad_bands{};
 
   /// Throws if the parts do not fit together.
   void validate() const;
 
   bool operator==(const CubeModel&) const = default;
 };
+
+/// Throws, showing both, unless the cube has the model's bands, wavelengths and kinds of reference.
+void check_fits(const cube::RawCube& raw, const CubeModel& model);
 
 struct LabelledCube {
   cube::RawCube raw;

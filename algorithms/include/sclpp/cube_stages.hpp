@@ -100,6 +100,7 @@ struct Filtered {
 
 /// Gives each pixel the mean probabilities of its nearest other valid pixels; ties go to the lower index.
 /// `guide` has one band, which is scaled to [0, 1] to give g. A pixel is invalid if its guide is not finite.
+/// The probabilities of every valid pixel must be finite.
 Filtered filter(const Device& device, const DeviceCube& probabilities, const DeviceCube& guide,
                 const FilterOptions& options = {});
 
