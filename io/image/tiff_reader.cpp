@@ -107,8 +107,8 @@ Image convert(const TiffSamples& samples, const Meaning& meaning, int threads) {
     visit_type(layout.type, [&]<class T>(T) {
       std::ranges::transform(shown, reinterpret_cast<T*>(&pixels[y * layout.stride]), [&](double value) {
         if constexpr (std::is_integral_v<T>) {
-          const double kept =
-              std::clamp<double>(value, std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
+          const double kept = std::clamp<double>(value, std::numeric_limits<T>::min(),
+                                                 static_cast<double>(std::numeric_limits<T>::max()));
           if (size_of(stored.type) == 8 && kept != value) fail("the label {} does not fit in 32 bits", value);
           value = std::nearbyint(kept);
         }
