@@ -41,6 +41,14 @@ void RawArray::check_range(std::size_t offset, std::size_t bytes) const {
   }
 }
 
+void RawArray::check_device(const Device& device) const {
+  if (!memory_ || &memory_->device.backend() == &device.backend()) return;
+  const DeviceDescription& own = memory_->device.description();
+  if (own.api == Api::cpu && device.description().api == Api::cpu) return;
+  fail("the array was made on another Device ({}) than the one that is given it ({})", own.id(),
+       device.description().id());
+}
+
 void RawArray::write_bytes(std::size_t offset, const void* host, std::size_t bytes) const {
   check_range(offset, bytes);
   if (bytes > 0) memory_->device.backend().write(handle(), offset, host, bytes);

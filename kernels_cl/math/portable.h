@@ -13,7 +13,6 @@
 // OpenCL C has no templates: the program defines the type's name instead.
 #define GENERIC(Type)
 #define GENERIC2(First, Second)
-#define GENERIC_WITH_FLAG(Type, FLAG)
 #define WITH_FLAG(FLAG)
 #define GENERIC_IN_NUMBERS(FIRST, SECOND)
 #define WITH_NUMBER(NUMBER)
@@ -60,7 +59,6 @@ typedef uint4 u32x4;
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names being declared
 #define GENERIC(Type) template <class Type>
 #define GENERIC2(First, Second) template <class First, class Second>
-#define GENERIC_WITH_FLAG(Type, FLAG) template <class Type, bool FLAG>
 #define WITH_FLAG(FLAG) template <bool FLAG>
 #define GENERIC_IN_NUMBERS(FIRST, SECOND) template <u32 FIRST, u32 SECOND>
 #define WITH_NUMBER(NUMBER) template <int NUMBER>

@@ -31,6 +31,9 @@ class RawArray {
   /// The contents in host memory: a copy, except on the CPU, which shares them.
   [[nodiscard]] std::shared_ptr<const void> on_host() const;
 
+  /// Throws unless work on `device` may use this array: it was made there, or both are the CPU.
+  void check_device(const Device& device) const;
+
   /// The back end's own name for the memory. On the CPU and on CUDA it is the address.
   [[nodiscard]] void* handle() const { return memory_ ? memory_->handle.get() : nullptr; }
 
