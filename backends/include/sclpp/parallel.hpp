@@ -14,6 +14,14 @@ inline int thread_count(int threads) {
   return threads > 0 ? threads : omp_get_max_threads();
 }
 
+/// GCC's runtime ends the threads that a smaller team leaves out, and starts them again for the next larger
+/// one, which takes longer than a short pass. So a thread's team only grows, up to the number of cores.
+inline int team_for(int workers) {
+  thread_local int largest = 0;
+  largest = std::min(std::max(largest, workers), omp_get_max_threads());
+  return std::max(largest, workers);
+}
+
 /// Runs `body(index, worker)` for each index below `count`, handing indices out in order as workers come
 /// free. `worker` is below thread_count(threads), and worker 0 is the calling thread. The first exception
 /// stops the loop and reaches the caller.
@@ -27,9 +35,10 @@ void parallel_for(std::size_t count, int threads, Body&& body) {
   std::atomic<std::size_t> next{0};
   std::atomic_flag failed;
   std::exception_ptr failure;
-#pragma omp parallel num_threads(workers)
+#pragma omp parallel num_threads(team_for(workers))
   try {
-    for (std::size_t index = next++; index < count; index = next++) body(index, omp_get_thread_num());
+    const int worker = omp_get_thread_num();
+    for (std::size_t index = 0; worker < workers && (index = next++) < count;) body(index, worker);
   } catch (...) {
     next = count;
     if (!failed.test_and_set()) failure = std::current_exception();
