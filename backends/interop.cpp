@@ -39,6 +39,7 @@ CUstream_st* cuda_stream_of(const Device& device) {
 }
 
 void* pointer_of(const Device& device, const RawArray& array) {
+  array.check_device(device);
   if (device.description().api != Api::cpu) cuda_backend(device).lend(array.handle());
   return array.bytes() > 0 ? array.handle() : nullptr;
 }

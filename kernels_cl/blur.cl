@@ -4,7 +4,7 @@
 #include "math/blur_runs.h"
 
 GENERIC(Sample)
-KERNEL blur_down(GLOBAL const Sample* RESTRICT source, GLOBAL const float* RESTRICT weights,
+KERNEL blur_down(GLOBAL const Sample* RESTRICT source, GLOBAL const u32x4* RESTRICT weights,
                  GLOBAL float* RESTRICT band, BlurFrame frame, u32 band_top, u32 band_rows) {
   if (ITEM_X >= frame.samples) return;
   const u32 row = GROUP_Y * BLUR_RUN;
@@ -18,7 +18,7 @@ KERNEL blur_down(GLOBAL const Sample* RESTRICT source, GLOBAL const float* RESTR
 }
 
 GENERIC(Sample)
-KERNEL blur_across(GLOBAL const float* RESTRICT band, GLOBAL const float* RESTRICT weights,
+KERNEL blur_across(GLOBAL const float* RESTRICT band, GLOBAL const u32x4* RESTRICT weights,
                    GLOBAL Sample* RESTRICT result, BlurFrame frame, u32 band_top) {
   if (ITEM_X >= BLUR_PLANE(frame)) return;
   GLOBAL const float* dealt = band + GROUP_Y * BLUR_RUN * BLUR_PLANE(frame);

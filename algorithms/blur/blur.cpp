@@ -120,8 +120,7 @@ DeviceImage blur(const DeviceImage& image, const BlurOptions& options) {
 void blur(const DeviceImage& image, const DeviceImage& result, const BlurOptions& options) {
   if (image.packed() != result.packed())
     fail("a blur's result must have the size, channels and type of its source");
-  if (&image.device.backend() != &result.device.backend())
-    fail("a blur's result must be on its source's device");
+  result.pixels.check_device(image.device);
   passes::blur(image.device, plan(image, result.stride, options), image.pixels, result.pixels);
 }
 

@@ -39,6 +39,7 @@ Predictor::Predictor(const Device& device, const Classifier& classifier, ecoc::D
 }
 
 Array<std::uint32_t> Predictor::scores(const Array<float>& values, std::size_t rows) const {
+  values.check_device(device_);
   if (rows > values.size() / features_ || rows >= std::size_t{1} << 31) {
     fail("cannot take {} rows of {} features from {} values", rows, features_, values.size());
   }
@@ -46,6 +47,7 @@ Array<std::uint32_t> Predictor::scores(const Array<float>& values, std::size_t r
 }
 
 Array<std::uint8_t> Predictor::classes(const Array<std::uint32_t>& scores) const {
+  scores.check_device(device_);
   Array<std::uint8_t> best(device_, scores.size() / class_indices_.size());
   passes::best_labels(device_, scores, class_indices_, best, 0);
   return best;

@@ -22,6 +22,8 @@ ResidentPredictor::ResidentPredictor(const Device& device, const Classifier& cla
 
 void ResidentPredictor::predict(const Array<float>& values, const Array<std::uint8_t>& classes,
                                 const Array<float>& probabilities) const {
+  classes.check_device(device_);
+  probabilities.check_device(device_);
   const std::size_t rows = classes.size();
   const std::size_t class_count = class_indices_.size();
   if (values.size() != rows * features_)

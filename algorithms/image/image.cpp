@@ -113,6 +113,7 @@ DeviceImage::DeviceImage(const Device& owner, const ImageLayout& layout)
 
 DeviceImage::DeviceImage(Device owner, const ImageLayout& layout, RawArray memory)
     : ImageLayout(validated(layout)), device(std::move(owner)), pixels(std::move(memory)) {
+  pixels.check_device(device);
   if (pixels.bytes() < bytes()) {
     fail("an image of {} bytes does not fit in an array of {}", bytes(), pixels.bytes());
   }

@@ -103,6 +103,7 @@ VolumeLabeller::VolumeLabeller(const Device& device, const Volume& scan, const V
 
 VolumeLabeller::VolumeLabeller(const Device& device, const Volume& like, const RawArray& voxels,
                                const VolumeModel& model, const LabelOptions& options) {
+  voxels.check_device(device);
   check_resident(like, voxels);
   state_ = std::make_unique<State>(device.members().front(), like, voxels, model, options);
   select(select_all(model.classes));
@@ -142,6 +143,7 @@ LabelVolume VolumeLabeller::labels(const Progress& progress) {
 }
 
 void VolumeLabeller::keep_labels_in(const RawArray& labels) {
+  labels.check_device(state_->device);
   state_->volume.keep_labels_in(labels);
   state_->labelled = false;
 }
@@ -167,8 +169,7 @@ void VolumeLabeller::render(const View& view, const DeviceImage& picture, const 
     fail("the picture must be packed 8-bit RGBA of {}x{} pixels, from a multiple of 4 bytes", view.width,
          view.height);
   }
-  if (&picture.device.backend() != &state_->device.backend())
-    fail("the picture must be on the scan's device");
+  picture.pixels.check_device(state_->device);
   if (!state_->labelled) label(progress);
   state_->draw(view, [&] { return picture.pixels; });
 }

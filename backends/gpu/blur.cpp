@@ -6,6 +6,7 @@
 
 #include "math/blur_runs.h"
 #include "math/blur_shapes.h"
+#include "passes/blur_weights.hpp"
 
 namespace sclpp::gpu {
 namespace {
@@ -79,8 +80,8 @@ void blur(const Device& device, Launcher& launcher, const passes::Blur& job, con
   const std::string variant = sample_variant(job.type);
   const auto step = static_cast<std::uint32_t>(band_rows(frame, frame.rows));
   const RawArray band(device, blur_band_bytes(frame, frame.rows));
-  const Array<float> down(device, job.down);
-  const Array<float> across(device, job.across);
+  const Array<math::u32x4> down(device, passes::run_weights(job.down));
+  const Array<math::u32x4> across(device, passes::run_weights(job.across));
   for (std::uint32_t top = 0; top < frame.rows; top += step) {
     const std::uint32_t rows = std::min(step, frame.rows - top);
     launcher.launch_items({"blur", "blur_down", variant}, frame.samples, divide_up(rows, BLUR_RUN), 128,

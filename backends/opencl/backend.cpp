@@ -195,6 +195,7 @@ cl_command_queue opencl_queue_of(const Device& device) {
 }
 
 cl_mem opencl_buffer_of(const Device& device, const RawArray& array) {
+  array.check_device(device);
   require_api(device, Api::opencl);
   return array.bytes() > 0 ? static_cast<RawBuffer*>(array.handle())->handle() : nullptr;
 }

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "math/blur_runs.h"
+#include "passes/blur_weights.hpp"
 #include "sclpp/host_memory.hpp"
 #include "sclpp/parallel.hpp"
 
@@ -258,16 +259,18 @@ void blur_short_rows(const passes::Blur& job, const std::byte* source, std::byte
   using math::BLUR_RUN;
   const bool fixed = frame.fixed != 0;
   const std::size_t runs = BLUR_PLANE(frame);
+  const auto down = passes::run_weights(job.down);
+  const auto across = passes::run_weights(job.across);
   std::vector<float> dealt(runs * BLUR_RUN * BLUR_RUN);
   for (std::size_t y = top; y < bottom; y += BLUR_RUN) {
     const std::size_t rows = std::min<std::size_t>(BLUR_RUN, bottom - y);
     for (std::uint32_t x = 0; x < frame.samples; ++x) {
-      math::blur_run_down(reinterpret_cast<const Sample*>(source), job.down.data(), frame, fixed, x,
+      math::blur_run_down(reinterpret_cast<const Sample*>(source), down.data(), frame, fixed, x,
                           frame.first_row + y, rows, dealt.data());
     }
     for (std::size_t run = 0; run < rows * runs; ++run) {
       const std::size_t row = run / runs;
-      math::blur_run_across(&dealt[row * BLUR_RUN * runs], job.across.data(), frame, fixed, run % runs,
+      math::blur_run_across(&dealt[row * BLUR_RUN * runs], across.data(), frame, fixed, run % runs,
                             reinterpret_cast<Sample*>(result + (y + row) * frame.result_stride));
     }
   }

@@ -41,6 +41,11 @@ auto on_cpu(const T& argument) {
   }
 }
 
+template <class T>
+void check_device(const Device& device, const T& argument) {
+  if constexpr (std::is_base_of_v<RawArray, T>) argument.check_device(device);
+}
+
 template <auto Kernel, class... Arguments>
 void loop_over_items(int threads, Items items, Arguments... arguments) {
   const std::size_t count = std::size_t{items.columns} * items.rows;
@@ -59,6 +64,7 @@ void loop_over_items(int threads, Items items, Arguments... arguments) {
 template <auto Kernel, class... Arguments>
 void run_items(const Device& device, const gpu::KernelName& kernel, Items items,
                const Arguments&... arguments) {
+  (check_device(device, arguments), ...);
   if (gpu::Launcher* launcher = device.backend().launcher()) {
     launch_items(*launcher, kernel, items, arguments...);
   } else {
@@ -70,6 +76,7 @@ void run_items(const Device& device, const gpu::KernelName& kernel, Items items,
 template <class Whole, class... Arguments>
 void run_items_or(Whole* whole, const Device& device, const gpu::KernelName& kernel, Items items,
                   const Arguments&... arguments) {
+  (check_device(device, arguments), ...);
   if (gpu::Launcher* launcher = device.backend().launcher()) {
     launch_items(*launcher, kernel, items, arguments...);
   } else {

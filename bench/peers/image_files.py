@@ -1,13 +1,16 @@
 #!/usr/bin/env python3
 """Times whole files: `sclpp blur` beside OpenCV for an image, and `sclpp info` beside OpenSlide for a slide.
 
-sclpp's time includes starting its process; the peers' does not. Each is the best of three runs.
+Each time is the best of five runs. sclpp is a whole process, whose start is also timed alone. The peer is a
+call in a running program, and OpenCV is a whole Python process too.
 """
 
 import argparse
 import ctypes
+import inspect
 import os
 import subprocess
+import sys
 import tempfile
 import timeit
 from collections.abc import Callable
@@ -16,13 +19,13 @@ from functools import partial
 from pathlib import Path
 
 
-def blur_with_opencv(source: Path, result: Path) -> None:
+def blur_with_opencv(source: str, result: str) -> None:
     import cv2
 
-    image = cv2.imread(str(source), cv2.IMREAD_UNCHANGED)
+    image = cv2.imread(source, cv2.IMREAD_UNCHANGED)
     blurred = cv2.GaussianBlur(image, (13, 13), 2, borderType=cv2.BORDER_REPLICATE)
-    uncompressed = [cv2.IMWRITE_TIFF_COMPRESSION, 1] if result.suffix == ".tif" else []
-    cv2.imwrite(str(result), blurred, uncompressed)
+    uncompressed = [cv2.IMWRITE_TIFF_COMPRESSION, 1] if result.endswith(".tif") else []
+    cv2.imwrite(result, blurred, uncompressed)
 
 
 def decode_with_openslide(path: Path, library: str) -> None:
@@ -47,10 +50,12 @@ def decode_with_openslide(path: Path, library: str) -> None:
     openslide.openslide_close(slide)
 
 
-def compare(name: str, command: list[str | Path], peer: Callable[[], None]) -> None:
-    ours = partial(subprocess.run, command, check=True, capture_output=True)
-    seconds = [min(timeit.repeat(call, number=1, repeat=3)) for call in (ours, peer)]
-    print(f"{name:32} sclpp {seconds[0] * 1e3:8.0f} ms   peer {seconds[1] * 1e3:8.0f} ms")
+def best_ms(call: Callable[[], object]) -> float:
+    return min(timeit.repeat(call, number=1, repeat=5)) * 1e3
+
+
+def process_ms(*command: str | Path) -> float:
+    return best_ms(partial(subprocess.run, command, check=True, capture_output=True))
 
 
 def main() -> None:
@@ -60,17 +65,20 @@ def main() -> None:
     parser.add_argument("--sclpp", default="build/bin/sclpp")
     parser.add_argument("--openslide", default="libopenslide.so")
     options = parser.parse_args()
+    print(f"sclpp starts and ends in {process_ms(options.sclpp, '--version'):.1f} ms")
+    print(f"{'Milliseconds':32} {'sclpp':>8} {'call':>8} {'process':>8}")
+    script = f"import sys\n{inspect.getsource(blur_with_opencv)}blur_with_opencv(*sys.argv[1:])"
     with tempfile.TemporaryDirectory() as folder:
         for image in options.images:
             result = Path(folder) / image.name
-            command = [options.sclpp, "blur", image, result, "--sigma", "2", "--device", "cpu"]
-            compare(image.name, command, partial(blur_with_opencv, image, result))
+            ours = process_ms(options.sclpp, "blur", image, result, "--sigma", "2", "--device", "cpu")
+            call = best_ms(partial(blur_with_opencv, str(image), str(result)))
+            whole = process_ms(sys.executable, "-c", script, image, result)
+            print(f"{image.name:32} {ours:8.1f} {call:8.1f} {whole:8.1f}")
     for slide in options.slides:
-        compare(
-            slide.name,
-            [options.sclpp, "info", slide],
-            partial(decode_with_openslide, slide, options.openslide),
-        )
+        ours = process_ms(options.sclpp, "info", slide)
+        call = best_ms(partial(decode_with_openslide, slide, options.openslide))
+        print(f"{slide.name:32} {ours:8.1f} {call:8.1f}")
 
 
 if __name__ == "__main__":

@@ -45,10 +45,11 @@ MATH_FUNCTION void load_run(bool across, GLOBAL const Sample* column, GLOBAL con
   }
 }
 
-/// Fills the run's `sums`.
+/// Fills the run's `sums`. The count of loads bounds a GPU here, so the weights come four at a time: the
+/// centre's fills the first vector, and the others follow by distance, padded to a whole turn.
 GENERIC(Sample)
 MATH_FUNCTION void filter_run(bool across, GLOBAL const Sample* column, GLOBAL const float* row,
-                              BlurLine line, i32 first, GLOBAL const float* weights, i32 radius, bool fixed,
+                              BlurLine line, i32 first, GLOBAL const u32x4* weights, i32 radius, bool fixed,
                               float empty, float* sums) {
   float before[BLUR_RUN];
   float after[BLUR_RUN];
@@ -56,26 +57,27 @@ MATH_FUNCTION void filter_run(bool across, GLOBAL const Sample* column, GLOBAL c
   load_run(across, column, row, line, first, before);
   UNROLL for (i32 index = 0; index < BLUR_RUN; ++index) {
     after[index] = before[index];
-    sums[index] = add_tap(empty, before[index], weights[0], fixed);
+    sums[index] = add_tap(empty, before[index], float_of(lane_of(weights[0], 0)), fixed);
     set_aside[index] = 0.0f;
   }
   // The windows are rings, and unrolling a whole turn keeps them in registers.
   for (i32 done = 0; done < radius; done += BLUR_RUN) {
     float next_before[BLUR_RUN];
     float next_after[BLUR_RUN];
-    float weight[BLUR_RUN];
     load_run(across, column, row, line, first - BLUR_RUN - done, next_before);
     load_run(across, column, row, line, first + BLUR_RUN + done, next_after);
-    UNROLL for (i32 index = 0; index < BLUR_RUN; ++index) {
-      weight[index] = weights[smaller((u32)(done + index + 1), (u32)radius)];
-    }
+    const u32x4 nearer = weights[1 + done / 4];
+    const u32x4 further = weights[2 + done / 4];
+    const u32 weight[BLUR_RUN] = {lane_of(nearer, 0),  lane_of(nearer, 1),  lane_of(nearer, 2),
+                                  lane_of(nearer, 3),  lane_of(further, 0), lane_of(further, 1),
+                                  lane_of(further, 2), lane_of(further, 3)};
     UNROLL for (i32 turn = 1; turn <= BLUR_RUN; ++turn) {
       before[BLUR_RUN - turn] = next_before[BLUR_RUN - turn];
       after[turn - 1] = next_after[turn - 1];
       if (done + turn > radius) continue;
       UNROLL for (i32 index = 0; index < BLUR_RUN; ++index) {
         const float pair = before[(index + BLUR_RUN - turn) % BLUR_RUN] + after[(index + turn) % BLUR_RUN];
-        sums[index] = add_tap(sums[index], pair, weight[turn - 1], fixed);
+        sums[index] = add_tap(sums[index], pair, float_of(weight[turn - 1]), fixed);
       }
     }
     if (fixed || (done + BLUR_RUN) % BLUR_TAPS_PER_SUM != 0) continue;
@@ -89,11 +91,11 @@ MATH_FUNCTION void filter_run(bool across, GLOBAL const Sample* column, GLOBAL c
 
 /// The first pass at sample `x` of the source's rows from `y` on, into at most `rows` dealt rows.
 GENERIC(Sample)
-MATH_FUNCTION void blur_run_down(GLOBAL const Sample* source, GLOBAL const float* weights, BlurFrame frame,
+MATH_FUNCTION void blur_run_down(GLOBAL const Sample* source, GLOBAL const u32x4* weights, BlurFrame frame,
                                  bool fixed, u32 x, u32 y, u32 rows, GLOBAL float* dealt) {
   const BlurLine line = {frame.source_stride / sizeof(Sample), 0, frame.source_rows};
   float sums[BLUR_RUN];
-  filter_run(false, source + x, weights, line, (i32)y, weights, (i32)frame.radius_down, fixed,
+  filter_run(false, source + x, dealt, line, (i32)y, weights, (i32)frame.radius_down, fixed,
              empty_sum(fixed, frame.extra_bits), sums);
   const u32 plane = BLUR_PLANE(frame);
   const u32 place = dealt_index(x / frame.channels, plane, frame.channels) + x % frame.channels;
@@ -105,7 +107,7 @@ MATH_FUNCTION void blur_run_down(GLOBAL const Sample* source, GLOBAL const float
 
 /// The second pass, for one of a dealt row's runs.
 GENERIC(Sample)
-MATH_FUNCTION void blur_run_across(GLOBAL const float* dealt, GLOBAL const float* weights, BlurFrame frame,
+MATH_FUNCTION void blur_run_across(GLOBAL const float* dealt, GLOBAL const u32x4* weights, BlurFrame frame,
                                    bool fixed, u32 run, GLOBAL Sample* result_row) {
   const BlurLine line = {frame.channels, BLUR_PLANE(frame), frame.samples / frame.channels};
   const u32 channel = run % frame.channels;

@@ -38,19 +38,36 @@ CopyTeam::~CopyTeam() {
   for (std::thread& worker : workers_) worker.join();
 }
 
-void CopyTeam::start(size_t slot, void* to, const void* from, size_t bytes) {
+template <class PieceAt>
+void CopyTeam::post(size_t slot, size_t pieces, PieceAt piece_at) {
   size_t next = posted_;
-  for (size_t offset = 0; offset < bytes; offset += piece_bytes) {
-    ring_[next++ % ring_.size()] = {static_cast<std::byte*>(to) + offset,
-                                    static_cast<const std::byte*>(from) + offset,
-                                    std::min(piece_bytes, bytes - offset), slot};
-  }
-  unfinished_[slot] = pieces_in(bytes);
+  for (size_t index = 0; index < pieces; ++index) ring_[next++ % ring_.size()] = piece_at(index);
+  unfinished_[slot] = pieces;
   {
     const std::lock_guard lock(mutex_);
     posted_ = next;
   }
   wake_.notify_all();
+}
+
+void CopyTeam::start(size_t slot, void* to, const void* from, size_t bytes) {
+  post(slot, pieces_in(bytes), [&](size_t index) {
+    const size_t offset = index * piece_bytes;
+    return Piece{static_cast<std::byte*>(to) + offset, static_cast<const std::byte*>(from) + offset,
+                 std::min(piece_bytes, bytes - offset), slot};
+  });
+}
+
+void CopyTeam::touch(void* to, size_t bytes) {
+  constexpr size_t huge_page = size_t{2} << 20;
+  static constexpr std::byte zero{};
+  const size_t pages = (bytes + huge_page - 1) / huge_page;
+  for (size_t first = 0; first < pages; first += ring_.size()) {
+    post(0, std::min(ring_.size(), pages - first), [&](size_t index) {
+      return Piece{static_cast<std::byte*>(to) + (first + index) * huge_page, &zero, 1, 0};
+    });
+    wait(0);
+  }
 }
 
 void CopyTeam::wait(size_t slot) {

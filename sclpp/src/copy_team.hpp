@@ -24,6 +24,10 @@ class CopyTeam {
   /// Copies must be waited for in the order they were started, and before their slot is used again.
   void start(size_t slot, void* to, const void* from, size_t bytes);
   void wait(size_t slot);
+  /// Overwrites a few bytes of a range that is about to be filled, while no copy is under way. That has the
+  /// threads fault fresh huge pages in side by side, where a copy would have them queue for one after
+  /// another.
+  void touch(void* to, size_t bytes);
 
  private:
   struct Piece {
@@ -34,6 +38,8 @@ class CopyTeam {
   };
 
   [[nodiscard]] bool has_work() const { return claimed_ < posted_; }
+  template <class PieceAt>
+  void post(size_t slot, size_t pieces, PieceAt piece_at);
   bool copy_one_piece();
   void work();
 

@@ -66,6 +66,7 @@ class Stager::State {
     return transfer(
         bytes, on_device([=, this](const Chunk& c) {
           driver_.start_download(c.slot, c.pinned, target, c.offset, c.bytes);
+          if (c.offset == 0) team_->touch(host, bytes);
         }),
         on_host([=, this](const Chunk& c) { team_->start(c.slot, host + c.offset, c.pinned, c.bytes); }));
   }

@@ -238,6 +238,26 @@ TEST_CASE_FIXTURE(Hosted, "a blur refuses a result that shares its source's memo
   CHECK_ERROR(blur(image_at(63), image_at(0)), "in place");
 }
 
+TEST_CASE_FIXTURE(Hosted, "an array of another device is refused, either way round") {
+  if (device.description().api == Api::cpu) return;
+  const Volume& like = test::phantom().scan;
+  const TrainingSet set = test::make_set(1, {0, 0, 1, 1}, {0, 0, 1, 1}, 2);
+  const Classifier model = train_classifier(test::cpu(), set, {});
+  const ImageLayout layout = ImageLayout::packed(4, 4, 1);
+  for (const auto& pair : {std::pair(device, test::cpu()), std::pair(test::cpu(), device)}) {
+    const Device& own = pair.first;
+    const Array<float> foreign(pair.second, voxel_count(like.shape));
+    const std::string refusal = "was made on another Device (" + pair.second.id() + ")";
+    CHECK_ERROR(DeviceImage(own, layout, foreign), refusal);
+    CHECK_ERROR(blur(DeviceImage(own, layout), DeviceImage(pair.second, layout)), refusal);
+    CHECK_ERROR(VolumeLabeller(own, like, foreign, test::phantom_model()), refusal);
+    CHECK_ERROR(VolumeLabeller(own, like, test::phantom_model()).keep_labels_in(foreign), refusal);
+    CHECK_ERROR(Predictor(own, model).scores(foreign, 1), refusal);
+    CHECK_ERROR(ResidentPredictor(own, model).predict({own, 1}, {pair.second, 1}), refusal);
+    CHECK_ERROR(pointer_of(own, foreign), refusal);
+  }
+}
+
 TEST_CASE_FIXTURE(Hosted, "what does not fit is refused by name") {
   const VolumeModel& model = test::phantom_model();
   Volume like = test::phantom().scan;
