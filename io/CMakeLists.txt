@@ -23,7 +23,8 @@ sclpp_library(io
   cube/envi_reader.cpp cube/stored_cube.cpp cube/tiff_cube.cpp
   dicom/dicom_reader.cpp dicom/isolation.cpp dicom/slice.cpp dicom/stack.cpp
   bytes/deflater.cpp image/image_file.cpp image/jpeg.cpp image/orientation.cpp image/png_reader.cpp
-  image/png_rows.cpp image/png_writer.cpp image/tiff.cpp image/tiff_reader.cpp image/tiff_samples.cpp
+  image/png_rows.cpp image/png_writer.cpp image/tiff.cpp image/tiff_pages.cpp image/tiff_reader.cpp
+  image/tiff_samples.cpp
   slide/tiff_tiles.cpp slide/open_slide.cpp slide/slide_reader.cpp slide/tiled_writers.cpp
   table/cells.cpp table/column_plan.cpp table/delimited_head.cpp table/delimited_reader.cpp
   table/libsvm_reader.cpp table/matrix_reader.cpp table/prediction_file.cpp table/table_file.cpp

@@ -20,8 +20,9 @@ std::int64_t label_id(T stored, const Volume& volume) {
     return static_cast<std::int64_t>(stored);
   }
   const double value = static_cast<double>(stored) * volume.slope + volume.intercept;
-  // Writers that scale to a narrower type leave a little rounding noise on whole numbers.
-  if (!(std::abs(value - std::round(value)) < 1e-3 && std::abs(value) < 0x1p62)) {
+  // Writers that scale to a narrower type leave whole numbers up to half a step off.
+  const double step = std::is_integral_v<T> && std::abs(volume.slope) < 0.5 ? std::abs(volume.slope) : 0;
+  if (!(std::abs(value - std::round(value)) < 1e-3 + step / 2 && std::abs(value) < 0x1p62)) {
     fail("labels must be whole numbers, but a voxel holds {}", value);
   }
   return std::llround(value);

@@ -56,12 +56,14 @@ std::vector<double> wavelengths_of(const EnviHeader& header, std::size_t bands) 
                                        {"cm centimeter centimetre", 1e7},
                                        {"m meter metre", 1e9},
                                        {"angstrom", 0.1},
-                                       {"wavenumber", 1e7, true},
+                                       {"wavenumber cm-1 cm^-1 1/cm", 1e7, true},
                                        {"ghz", 299'792'458.0, true},
                                        {"mhz", 299'792'458e3, true}}};
   std::vector<double> values = band_values(header, "wavelength", bands);
   if (values.empty()) return {};
   std::string name = lower_case(header.text("wavelength units"));
+  std::erase_if(name,
+                [](char letter) { return std::string_view("[]()").find(letter) != std::string_view::npos; });
   if (name.ends_with('s')) name.pop_back();
   // No camera sees light of under 100 nm.
   if (name.empty() || name == "unknown") name = std::ranges::max(values) < 100 ? "um" : "nm";
@@ -142,6 +144,13 @@ StoredCube open_described(const fs::path& header_path, fs::path data, int thread
       lines.memory = array.values;
     } else {
       lines.file = std::make_shared<InputFile>(data);
+      for (const std::size_t times : {2, 4, 8}) {
+        if (lines.file->size() == lines.offset + times * bytes)
+          fail(
+              "it holds exactly {} times the data that the header gives, whose data type or sizes must be "
+              "wrong",
+              times);
+      }
     }
     cube.hold(lines);
   });

@@ -3,6 +3,7 @@
 
 #include "bytes/text.hpp"
 #include "cube/stored_cube.hpp"
+#include "image/tiff_pages.hpp"
 #include "image/tiff_samples.hpp"
 #include "sclpp/host_memory.hpp"
 #include "sclpp/parallel.hpp"
@@ -13,43 +14,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Page {
-  toff_t offset = 0;
-  ImageLayout layout;
-};
-
-/// Without overviews and masks.
-std::vector<Page> pages_of(const Tiff& tiff) {
-  std::vector<Page> pages;
-  while (true) {
-    if (pages.empty() ||
-        (tiff.get<std::uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0)
-      pages.push_back({TIFFCurrentDirOffset(tiff.handle()), tiff_layout(tiff)});
-    if (TIFFLastDirectory(tiff.handle()) != 0) return pages;
-    if (TIFFReadDirectory(tiff.handle()) == 0) tiff.check(false);
-  }
-}
-
-std::optional<double> gdal_no_data(const Tiff& tiff) {
-  const TIFFField* field = TIFFFindField(tiff.handle(), TIFFTAG_GDAL_NODATA, TIFF_ASCII);
-  if (field == nullptr) return {};
-  // A libtiff that does not know the tag gives its length too.
-  std::uint32_t length = 0;
-  const char* text = "";
-  TIFFFieldPassCount(field) != 0 ? TIFFGetField(tiff.handle(), TIFFTAG_GDAL_NODATA, &length, &text)
-                                 : TIFFGetField(tiff.handle(), TIFFTAG_GDAL_NODATA, &text);
-  const auto values = parse_numbers<double>(
-      TIFFFieldPassCount(field) != 0 ? std::string_view(text, length) : text, " ", "GDAL_NODATA");
-  return values.empty() ? std::nullopt : std::optional(values[0]);
-}
-
 StoredLines read_samples(const fs::path& path, std::size_t first, std::size_t count, int threads) {
   const TiffSamples samples = read_tiff_samples(path, Tiff(path), threads, first, count);
   const ImageLayout& layout = samples.layout;
   return {{layout.height, layout.width, layout.channels}, Interleave::bip, samples.first_row, samples.values};
 }
 
-StoredLines read_pages(const fs::path& path, const std::vector<Page>& pages, std::size_t first,
+StoredLines read_pages(const fs::path& path, const std::vector<TiffPage>& pages, std::size_t first,
                        std::size_t count, int threads) {
   const ImageLayout& layout = pages[0].layout;
   const std::size_t band_bytes = count * layout.stride;
@@ -77,9 +48,9 @@ bool is_multiband_tiff(const fs::path& path) {
       const std::uint16_t* extras = nullptr;
       TIFFGetField(tiff.handle(), TIFFTAG_EXTRASAMPLES, &count, &extras);
       const bool has_alpha = count == 1 && extras[0] != EXTRASAMPLE_UNSPECIFIED;
-      return !has_alpha && (channels > 4 || (is_grey && channels == 2));
+      return !has_alpha && (channels > 4 || (is_grey && channels != 3));
     }
-    const std::vector<Page> pages = pages_of(tiff);
+    const std::vector<TiffPage> pages = pages_of(tiff);
     return pages.size() > 1 && pages[1].layout == pages[0].layout;
   } catch (const Error&) {
     // Whoever reads it as an image says what is wrong.
@@ -89,8 +60,8 @@ bool is_multiband_tiff(const fs::path& path) {
 
 StoredCube open_tiff_cube(const fs::path& path, int threads) {
   const Tiff tiff(path);
-  const std::optional<double> no_data = gdal_no_data(tiff);
-  const std::vector<Page> pages = pages_of(tiff);
+  const std::optional<double> no_data = tiff.no_data();
+  const std::vector<TiffPage> pages = pages_of(tiff);
   const ImageLayout& layout = pages[0].layout;
   for (std::size_t page = 1; page < pages.size(); ++page) {
     if (pages[page].layout != layout || layout.channels > 1)

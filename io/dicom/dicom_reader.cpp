@@ -41,6 +41,22 @@ std::vector<fs::path> files_in(const fs::path& folder) {
   return files;
 }
 
+/// A slice at either end leaves no gap if it is cut off before it shows as DICOM, so its name must tell.
+void check_stubs(const Series& series) {
+  const auto without_digits = [&](std::size_t file) {
+    std::string name = series.files[file];
+    std::erase_if(name, [](char letter) { return letter >= '0' && letter <= '9'; });
+    return name;
+  };
+  for (std::size_t file = 0; file < series.files.size(); ++file) {
+    const std::size_t bytes = fs::file_size(series.files[file]);
+    if (bytes < 132 && std::ranges::any_of(series.slices, [&](const Slice& slice) {
+          return without_digits(slice.file) == without_digits(file);
+        }))
+      series.fail_in(file, fmt::format("cut off: it is named like the slices, but has only {} bytes", bytes));
+  }
+}
+
 Series read_headers(const fs::path& source, std::vector<fs::path> files, int threads) {
   Series series{source, std::move(files), {}};
   const auto outcomes = run_isolated(series.files.size(), threads, [&](std::size_t file) {
@@ -58,6 +74,7 @@ Series read_headers(const fs::path& source, std::vector<fs::path> files, int thr
       series.fail_in(file, outcome.text);
     }
   }
+  check_stubs(series);
   return series;
 }
 

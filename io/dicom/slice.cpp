@@ -31,6 +31,7 @@ constexpr Attribute modality{0x0008, 0x0060, "Modality"};
 constexpr Attribute series_description{0x0008, 0x103e, "SeriesDescription"};
 constexpr Attribute slice_thickness{0x0018, 0x0050, "SliceThickness"};
 constexpr Attribute spacing_between_slices{0x0018, 0x0088, "SpacingBetweenSlices"};
+constexpr Attribute imager_spacing{0x0018, 0x1164, "ImagerPixelSpacing"};
 constexpr Attribute series_uid{0x0020, 0x000e, "SeriesInstanceUID"};
 constexpr Attribute instance_number{0x0020, 0x0013, "InstanceNumber"};
 constexpr Attribute image_position{0x0020, 0x0032, "ImagePositionPatient"};
@@ -49,6 +50,7 @@ constexpr Attribute high_bit{0x0028, 0x0102, "HighBit"};
 constexpr Attribute pixel_representation{0x0028, 0x0103, "PixelRepresentation"};
 constexpr Attribute rescale_intercept{0x0028, 0x1052, "RescaleIntercept"};
 constexpr Attribute rescale_slope{0x0028, 0x1053, "RescaleSlope"};
+constexpr Attribute modality_table{0x0028, 0x3000, "ModalityLUTSequence"};
 constexpr Attribute pixel_measures{0x0028, 0x9110, "PixelMeasuresSequence"};
 constexpr Attribute value_transformation{0x0028, 0x9145, "PixelValueTransformationSequence"};
 constexpr Attribute frame_offsets{0x3004, 0x000c, "GridFrameOffsetVector"};
@@ -123,6 +125,7 @@ std::string unsupported_pixels(const Attributes& file) {
   if (file.unsigned_short(samples_per_pixel) > 1 || file.text(photometric) == "PALETTE COLOR")
     return "colour images";
   if (file.text(image_type).find("MOSAIC") != std::string_view::npos) return "mosaics of slices";
+  if (!file.items(modality_table).empty()) return "pixels with a modality lookup table";
   return bits == 8 || bits == 16 || bits == 32 ? "" : fmt::format("{}-bit pixels", bits);
 }
 
@@ -163,7 +166,9 @@ void describe_frame(Slice& slice, const Attributes& file, const Attributes& shar
   slice.intercept = transformation.number(rescale_intercept, 0);
 
   const Attributes measures = group(pixel_measures);
-  if (const auto spacing = measures.numbers(pixel_spacing); !spacing.empty()) {
+  if (const auto spacing =
+          measures.numbers(measures.text(pixel_spacing).empty() ? imager_spacing : pixel_spacing);
+      !spacing.empty()) {
     slice.spacing = {spacing_or_one(spacing.back()), spacing_or_one(spacing.front()), 1};
   }
   slice.spacing[2] =

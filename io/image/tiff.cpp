@@ -52,21 +52,17 @@ bool could_hold_a_piece(TIFF* tiff) {
          static_cast<std::size_t>(status.st_size);
 }
 
-/// What follows `key`, up to `end`.
-std::string_view value_after(std::string_view text, std::string_view key, char end) {
-  const std::size_t start = text.find(key);
-  if (start == std::string_view::npos) return {};
-  text.remove_prefix(start + key.size());
-  return text.substr(0, text.find(end));
-}
-
 /// 0 for a unit that is not known.
 double microns_in(std::string_view unit) {
   for (const std::string_view name :
        {"µm", "μm", "um", "micron", "microns", "\\u00B5m", "&#181;m", "&#xB5;m"}) {
     if (unit == name) return 1;
   }
-  return unit == "nm" ? 1e-3 : unit == "mm" ? 1e3 : unit == "cm" ? microns_per_centimetre : 0;
+  return unit == "nm"   ? 1e-3
+         : unit == "mm" ? 1e3
+         : unit == "cm" ? microns_per_centimetre
+         : unit == "m"  ? 1e6
+                        : 0;
 }
 
 double ome_pixel_size(std::string_view xml, char axis) {
@@ -78,6 +74,13 @@ double ome_pixel_size(std::string_view xml, char axis) {
 }
 
 }  // namespace
+
+std::string_view value_after(std::string_view text, std::string_view key, char end) {
+  const std::size_t start = text.find(key);
+  if (start == std::string_view::npos) return {};
+  text.remove_prefix(start + key.size());
+  return text.substr(0, text.find(end));
+}
 
 Tiff::Tiff(const std::filesystem::path& path) {
   // Without "m", a file that shrinks or a disk that fails would be a signal, not an error.
@@ -121,6 +124,26 @@ void Tiff::check(bool succeeded) const {
 
 void Tiff::go_to(toff_t offset) const {
   if (TIFFCurrentDirOffset(handle_) != offset) check(TIFFSetSubDirectory(handle_, offset) != 0);
+}
+
+bool Tiff::ends_in_other_data() const {
+  std::uint16_t count = 0;
+  const std::uint16_t* extras = nullptr;
+  TIFFGetField(handle_, TIFFTAG_EXTRASAMPLES, &count, &extras);
+  return count > 0 && extras[count - 1] == EXTRASAMPLE_UNSPECIFIED;
+}
+
+std::optional<double> Tiff::no_data() const {
+  const TIFFField* field = TIFFFindField(handle_, TIFFTAG_GDAL_NODATA, TIFF_ASCII);
+  if (field == nullptr) return {};
+  // A libtiff that does not know the tag gives its length too.
+  std::uint32_t length = 0;
+  const char* text = "";
+  TIFFFieldPassCount(field) != 0 ? TIFFGetField(handle_, TIFFTAG_GDAL_NODATA, &length, &text)
+                                 : TIFFGetField(handle_, TIFFTAG_GDAL_NODATA, &text);
+  const auto values = parse_numbers<double>(
+      TIFFFieldPassCount(field) != 0 ? std::string_view(text, length) : text, " ", "GDAL_NODATA");
+  return values.empty() ? std::nullopt : std::optional(values[0]);
 }
 
 std::optional<double> Tiff::microns_per_pixel() const {

@@ -11,6 +11,9 @@
 
 namespace sclpp::io {
 
+/// What follows `key` in a description, up to `end`.
+std::string_view value_after(std::string_view text, std::string_view key, char end);
+
 /// A libtiff handle, for one thread at a time, that prints nothing and keeps its errors.
 class Tiff {
  public:
@@ -39,6 +42,10 @@ class Tiff {
     check(TIFFSetField(handle_, tag, values...) != 0);
   }
 
+  /// Whether a pixel's last sample is marked as neither a colour nor alpha.
+  [[nodiscard]] bool ends_in_other_data() const;
+  /// GDAL's value for a pixel that has none.
+  [[nodiscard]] std::optional<double> no_data() const;
   /// From an OME or ImageJ description, or else from the resolution.
   [[nodiscard]] std::optional<double> microns_per_pixel() const;
   /// Starts a directory with the tags that say what the pixels are.

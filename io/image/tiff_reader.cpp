@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "image/formats.hpp"
+#include "image/tiff_pages.hpp"
 #include "image/tiff_samples.hpp"
 #include "sclpp/host_memory.hpp"
 #include "sclpp/parallel.hpp"
@@ -24,11 +25,14 @@ struct Meaning {
     premultiplied = extra == EXTRASAMPLE_ASSOCALPHA;
     const std::size_t colours = stored_channels - (extra == EXTRASAMPLE_UNSPECIFIED ? 0 : 1);
     const bool inks = photometric == PHOTOMETRIC_SEPARATED;
-    if (inks ? colours != 4 : colours != 1 && stored_channels != 3 && stored_channels != 4) {
+    if (inks ? colours != 4
+             : colours != 1 && stored_channels != 3 &&
+                   (stored_channels != 4 || (extra_count > 1 && tiff.ends_in_other_data()))) {
       fail("the TIFF has {} channels, but an image must be grey, RGB, CMYK or one of those with alpha",
            stored_channels);
     }
-    has_alpha = stored_channels == 2 || stored_channels == (inks ? 5 : 4);
+    // Some writers leave their alpha unmarked.
+    has_alpha = (stored_channels == 2 || stored_channels == (inks ? 5 : 4)) && !tiff.ends_in_other_data();
     if (photometric == PHOTOMETRIC_PALETTE && !as_labels) {
       tiff.check(TIFFGetField(tiff.handle(), TIFFTAG_COLORMAP, palette.data(), &palette[1], &palette[2]) !=
                  0);
@@ -129,17 +133,6 @@ Image read_through_rgba(const std::filesystem::path& path, const Tiff& tiff, con
   return to_rgb8({ImageLayout::packed(size.width, size.height, 4), packed});
 }
 
-void refuse_stack(const std::filesystem::path& path, const ImageLayout& size) {
-  const Tiff tiff(path);
-  if (TIFFLastDirectory(tiff.handle()) != 0) return;
-  if (TIFFReadDirectory(tiff.handle()) == 0) tiff.check(false);
-  if (tiff.get<std::uint32_t>(TIFFTAG_IMAGEWIDTH) == size.width &&
-      tiff.get<std::uint32_t>(TIFFTAG_IMAGELENGTH) == size.height &&
-      (tiff.get<std::uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0) {
-    fail("the TIFF is a stack of several pages; save one of them, or merge its channels into RGB");
-  }
-}
-
 }  // namespace
 
 StoredImage read_tiff(const std::filesystem::path& path, const ImageReadOptions& options) {
@@ -147,7 +140,7 @@ StoredImage read_tiff(const std::filesystem::path& path, const ImageReadOptions&
   const auto size = ImageLayout::packed(tiff.get<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
                                         tiff.get<std::uint32_t>(TIFFTAG_IMAGELENGTH), 1);
   size.validate();
-  refuse_stack(path, size);
+  check_one_picture(path);
   const auto compression = tiff.get<std::uint16_t>(TIFFTAG_COMPRESSION);
   if (TIFFIsCODECConfigured(compression) == 0) fail("TIFF compression {} is not supported", compression);
 

@@ -1,6 +1,8 @@
 #include "image/tiff_samples.hpp"
 
+#include <algorithm>
 #include <cstring>
+#include <limits>
 #include <vector>
 
 #include "bytes/input_file.hpp"
@@ -106,14 +108,24 @@ class PieceReader {
  private:
   void decode(std::size_t index, std::byte* bytes, std::size_t rows) const {
     const auto size = static_cast<tmsize_t>(rows * line_);
-    if (pieces_.tiled && TIFFGetStrileByteCount(tiff_.handle(), index) == 0) {
-      // An absent tile is glass in a colour picture, and empty in any other.
-      const bool colour = samples_.layout.channels == 3 && samples_.layout.type == ElementType::u8;
-      std::memset(bytes, colour ? 0xFF : 0, size);
-      return tiff_.check(true);
-    }
+    if (pieces_.tiled && TIFFGetStrileByteCount(tiff_.handle(), index) == 0) return fill_absent(bytes, size);
     tiff_.check((pieces_.tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff_.handle(), index, bytes,
                                                                              size) == size);
+  }
+
+  /// An absent tile has the value for no data, or else is glass in a colour picture and empty in any other.
+  void fill_absent(std::byte* bytes, std::size_t size) const {
+    const ImageLayout& image = samples_.layout;
+    const double value =
+        tiff_.no_data().value_or(image.channels == 3 && image.type == ElementType::u8 ? 255 : 0);
+    std::memset(bytes, 0, size);
+    visit_type(image.type, [&]<class T>(T) {
+      using Limits = std::numeric_limits<T>;
+      if (!Limits::is_integer ||
+          (value >= static_cast<double>(Limits::min()) && value < static_cast<double>(Limits::max()) + 1))
+        std::fill_n(reinterpret_cast<T*>(bytes), size / sizeof(T), static_cast<T>(value));
+    });
+    tiff_.check(true);
   }
 
   Tiff tiff_;

@@ -4,6 +4,7 @@
 
 #include "bytes/text.hpp"
 #include "image/formats.hpp"
+#include "image/tiff_pages.hpp"
 #include "image/tiff_samples.hpp"
 #include "sclpp/io/slide_file.hpp"
 #include "sclpp/white_level.hpp"
@@ -83,7 +84,11 @@ bool suits_openslide(const fs::path& path) {
   const std::size_t pixels =
       std::size_t{tiff.get<std::uint32_t>(TIFFTAG_IMAGEWIDTH)} * tiff.get<std::uint32_t>(TIFFTAG_IMAGELENGTH);
   const bool colour = bits == 8 && tiff.get<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL) == 3;
-  return tiff.get<std::uint16_t>(TIFFTAG_ORIENTATION) == ORIENTATION_TOPLEFT &&
+  // It would show three samples that are tagged as grey as that, and take a fourth for alpha.
+  return !tiff.ends_in_other_data() &&
+         (tiff.get<std::uint16_t>(TIFFTAG_PHOTOMETRIC) > PHOTOMETRIC_MINISBLACK ||
+          tiff.get<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL) < 3) &&
+         tiff.get<std::uint16_t>(TIFFTAG_ORIENTATION) == ORIENTATION_TOPLEFT &&
          (colour ||
           (bits <= 16 && pixels > std::size_t{1} << 26 && (bits <= 8 || fills_16_bits(path, tiff))));
 }
@@ -92,6 +97,7 @@ std::shared_ptr<const Slide> open_whole_slide(const fs::path& path) {
   auto file = std::make_shared<const OpenSlideFile>(path);
   SlideDescription description = file->description();
   std::unique_ptr<const TiffTiles> tiles;
+  if (description.vendor == plain_tiff) check_one_picture(path);
   if (description.vendor == plain_tiff || description.vendor == "aperio") {
     const Tiff tiff(path);
     if (description.vendor == plain_tiff || !description.microns_per_pixel) {

@@ -111,11 +111,14 @@ std::optional<std::size_t> find_component_axis(const Nrrd& nrrd) {
 
 /// A unit that is absent or not a length counts as a millimetre.
 double millimetres_per(const char* unit) {
-  static const std::map<std::string, double> units{{"m", 1000},          {"meter", 1000},  {"meters", 1000},
-                                                   {"cm", 10},           {"um", 1e-3},     {"\u00b5m", 1e-3},
-                                                   {"\u03bcm", 1e-3},    {"micron", 1e-3}, {"microns", 1e-3},
-                                                   {"micrometer", 1e-3}, {"nm", 1e-6}};
-  const auto found = units.find(lower_case(unit == nullptr ? "" : unit));
+  static const std::map<std::string, double> units{
+      {"m", 1000},          {"meter", 1000},   {"cm", 10},         {"centimeter", 10},
+      {"um", 1e-3},         {"\u00b5m", 1e-3}, {"\u03bcm", 1e-3},  {"micron", 1e-3},
+      {"micrometer", 1e-3}, {"nm", 1e-6},      {"nanometer", 1e-6}};
+  std::string name = lower_case(unit == nullptr ? "" : unit);
+  if (name.size() > 2 && name.ends_with('s')) name.pop_back();
+  if (name.ends_with("metre")) name.replace(name.size() - 2, 2, "er");
+  const auto found = units.find(name);
   return found == units.end() ? 1 : found->second;
 }
 
@@ -139,7 +142,9 @@ Geometry geometry_of(const Nrrd& nrrd, std::optional<std::size_t> component_axis
     if (index == component_axis) continue;
     const NrrdAxisInfo& axis = nrrd.axis[index];
     if (has_direction(axis) && steps.size() == spatial) steps.push_back(to_vector(axis.spaceDirection));
-    spacing[spatial++] = axis.spacing * millimetres_per(axis.units);
+    const double gaps = static_cast<double>(axis.size) - (axis.center == nrrdCenterNode ? 1 : 0);
+    spacing[spatial++] = (std::isfinite(axis.spacing) ? axis.spacing : (axis.max - axis.min) / gaps) *
+                         millimetres_per(axis.units);
   }
   if (steps.size() < 2) return unoriented_geometry(spacing);
   Vector to_ras = signs_to_ras(nrrd.space);

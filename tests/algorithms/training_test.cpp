@@ -220,6 +220,10 @@ TEST_CASE("unusable labels are refused with the cause") {
               "shape 2x1x1, but the volume has 45x38x31");
   CHECK_ERROR(relabelled([](std::size_t voxel, std::int64_t) { return voxel; }), "more than 256");
   CHECK_ERROR(to_labels(test::make_volume<float>({2, 1, 1}, {0, 0.5F})), "whole numbers");
+  // As nibabel stores the floats 1 and 2 in bytes.
+  Volume scaled = test::make_volume<std::uint8_t>({2, 1, 1}, {127, 255});
+  scaled.slope = 2.0 / 255;
+  CHECK(to_labels(scaled).ids == std::vector<std::int64_t>{1, 2});
 
   LabelVolume moved = test::phantom().labels;
   moved.geometry.affine[0][3] += 1e-3;

@@ -267,6 +267,15 @@ TEST_CASE_FIXTURE(CubeFiles, "a TIFF's bands are its samples or its pages") {
   };
   TiffFixture{.more_tags = no_data}.write(file, {255, 2});
   CHECK(io::open_cube(file).statistics().sum == 2);
+  TiffFixture{.width = 32, .height = 16, .tile = 16, .absent_tile = 1, .more_tags = no_data}.write(
+      file, test::Bytes(512, 1));
+  CHECK(std::isnan(io::open_cube(file).cube.read(0, 1)[16]));
+
+  const auto truncated = [](void* tiff) {
+    TIFFSetField(static_cast<TIFF*>(tiff), TIFFTAG_IMAGEDESCRIPTION, "ImageJ=1.54\nimages=8\n");
+  };
+  TiffFixture{.more_tags = truncated}.write(file, {1, 2});
+  CHECK_ERROR(io::open_cube(file), "8 images, but the TIFF lists only 1");
 }
 
 TEST_CASE_FIXTURE(CubeFiles, "a written cube reads back, with its wavelengths and its place") {
@@ -341,6 +350,9 @@ TEST_CASE_FIXTURE(Files, "an ENVI header of another format's file, or of infinit
   CHECK_ERROR(open_with("file type = TIFF"), "not plain values");
   CHECK_ERROR(open_with("file type = ENVI Meta File"), "not plain values");
   CHECK_ERROR(open_with("wavelength units = Wavenumber\nwavelength = {0}"), "infinite");
+  CHECK(open_with("wavelength units = [cm-1]\nwavelength = {1e4}").cube.wavelengths[0] == 1000);
+  put("a.img", "12345678");
+  CHECK_ERROR(open_with(""), "exactly 2 times the data");
 }
 
 TEST_SUITE_END();

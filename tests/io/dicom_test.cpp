@@ -199,6 +199,22 @@ TEST_CASE_FIXTURE(DicomFiles, "colours and mosaics are refused by name") {
               "mosaics");
 }
 
+TEST_CASE_FIXTURE(DicomFiles, "a lookup table is refused, and a radiograph has its detector's spacing") {
+  CHECK_ERROR(
+      read("a.dcm", Dicom::slice(0).set_items(0x0028'3000, {Dicom().set_short(0x0028'3006, 1)}).file()),
+      "modality lookup table");
+  const Dicom radiograph = Dicom::slice(0).remove(tag::pixel_spacing).set(0x0018'1164, "DS", "0.25\\0.5");
+  CHECK(read("a.dcm", radiograph.file()).geometry.spacing() == std::array{0.5, 0.25, 1.0});
+}
+
+TEST_CASE_FIXTURE(DicomFiles, "an end slice that is cut to nothing is told by its name") {
+  add_at({0, 1});
+  put("notes", "");
+  CHECK(series().shape[2] == 2);
+  put("z2", "");
+  CHECK_ERROR(series(), "z2: cut off");
+}
+
 TEST_CASE_FIXTURE(DicomFiles, "a cut-off slice fails its whole series") {
   add_at({0, 1});
   const Dicom last = Dicom::slice(2);
