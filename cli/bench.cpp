@@ -62,6 +62,8 @@ class BenchJob final : public Job {
   }
 
   Report run() override {
+    if (!chart_.empty() && chart_.extension() != ".svg" && chart_.extension() != ".SVG")
+      throw UsageError("--svg: the name must end in .svg");
     complete_plan();
     read_inputs();
     const std::vector<bench::Target> targets = bench::find_targets(plan_);

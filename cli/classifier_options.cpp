@@ -13,7 +13,10 @@ void only_for(Method method, const ClassifierOptions& chosen, std::initializer_l
 }  // namespace
 
 void add_classifier_options(Command& command, ClassifierOptions& options) {
-  command.choice<Method>("--method", options.method, method_names, "The classifier");
+  command.choice<Method>("--method", options.method, method_names,
+                         "The classifier; " +
+                             std::string(method_names[static_cast<std::size_t>(options.method)]) +
+                             " by default");
   only_for(Method::ecoc, options,
            {command.option("--stumps", options.ecoc.stumps, "ecoc: stumps for each pair of classes")
                 .within(1, 2000),
@@ -21,19 +24,19 @@ void add_classifier_options(Command& command, ClassifierOptions& options) {
                 .within(2, 256)});
 
   forest::Options& forest = options.forest;
-  only_for(
-      Method::forest, options,
-      {command.option("--trees", forest.trees, "forest: how many trees").within(1, forest::most_trees),
-       command.option("--mtry", forest.mtry,
-                      "forest: features drawn at a node; 0 is the square root of their number"),
-       command.option("--depth", forest.depth, "forest: most splits from root to leaf; 0 is no limit"),
-       command.option("--min-node-size", forest.min_node_size, "forest: a node this small is not split"),
-       command
-           .option("--sample-fraction", forest.sample_fraction,
-                   "forest: share of the rows that a tree draws: 1, or 0.632 without replacement")
-           .within(1e-9, 1),
-       command.flag("!--without-replacement", forest.replace, "forest: draw a row at most once for a tree"),
-       command.flag("--exact", forest.exact, "forest: search all distinct values, not 256 bins")});
+  only_for(Method::forest, options,
+           {command.option("--trees", forest.trees, "forest: how many trees").within(1, forest::most_trees),
+            command.option("--mtry", forest.mtry,
+                           "forest: features drawn at a node; 0 is the square root of their number"),
+            command.option("--depth", forest.depth, "forest: most splits from root to leaf; 0 is no limit"),
+            command.option("--min-node-size", forest.min_node_size, "forest: a node this small is not split"),
+            command
+                .option("--sample-fraction", forest.sample_fraction,
+                        "forest: share of the rows that a tree draws: 1, or 0.632 without replacement")
+                .within(1e-9, 1),
+            command.cleared_by("--without-replacement", forest.replace,
+                               "forest: draw a row at most once for a tree"),
+            command.flag("--exact", forest.exact, "forest: search all distinct values, not 256 bins")});
 
   only_for(Method::svm, options,
            {command.option("--cost", options.svm.cost, "svm: C, the price of a sample inside the margin")

@@ -57,6 +57,11 @@ Option& Option::within(double low, double high) {
   return *this;
 }
 
+Option& Option::not_empty() {
+  option_->check([](const std::string& text) { return text.empty() ? "it is empty" : ""; });
+  return *this;
+}
+
 Option& Option::list() {
   option_->delimiter(',')->allow_extra_args(false);
   return *this;
@@ -108,12 +113,14 @@ Option Command::option(const std::string& name, T& target, const std::string& he
   if constexpr (std::is_same_v<T, std::filesystem::path>) {
     option = app_->add_option_function<std::string>(
         name, [&target](const std::string& text) { target = text; }, help);
-    option->type_name("FILE");
+    Option(option).called("FILE").not_empty();
   } else {
     option = app_->add_option(name, target, help);
   }
   if constexpr (std::is_integral_v<Value>) option->transform(CLI::Validator(to_decimal<Value>, ""));
-  if constexpr (std::is_arithmetic_v<T>) option->capture_default_str();
+  if constexpr (std::is_arithmetic_v<T>) {
+    if (target != 0) option->capture_default_str();
+  }
   return Option(option);
 }
 
@@ -128,6 +135,11 @@ template Option Command::option(const std::string&, std::vector<std::string>&, c
 
 Option Command::flag(const std::string& name, bool& target, const std::string& help) {
   return Option(app_->add_flag(name, target, help));
+}
+
+Option Command::cleared_by(const std::string& name, bool& target, const std::string& help) {
+  return Option(app_->add_flag_callback(
+      name, [&target] { target = false; }, help));
 }
 
 Option Command::parsed(const std::string& name, const std::function<void(const std::string&)>& parse,
@@ -171,7 +183,14 @@ void run_program(int count, const char* const* words, const std::function<void(C
   } catch (const CLI::ParseError& error) {
     // An unknown word is the likelier cause of whatever else went wrong.
     const std::vector<std::string> unknown = app.remaining(true);
-    throw UsageError(unknown.empty() ? error.what() : fmt::format("'{}' is not understood", unknown.front()));
+    if (!unknown.empty()) throw UsageError(fmt::format("'{}' is not understood", unknown.front()));
+    CLI::App* last = &app;
+    while (!last->get_subcommands().empty()) last = last->get_subcommands().front();
+    std::vector<std::string> commands;
+    for (const CLI::App* command : last->get_subcommands({})) commands.push_back(command->get_name());
+    throw UsageError(commands.empty()
+                         ? error.what()
+                         : fmt::format("give one of the commands {}", fmt::join(commands, ", ")));
   }
 }
 

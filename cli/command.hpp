@@ -28,6 +28,8 @@ class Option {
   Option& required();
   /// Each number must be from `low` to `high`.
   Option& within(double low, double high);
+  /// Refuses an empty text, as from a shell variable that is not set. Every path does.
+  Option& not_empty();
   /// Takes a list, separated by commas.
   Option& list();
   /// Takes one value each time it is given.
@@ -59,6 +61,8 @@ class Command {
   template <class T>
   Option option(const std::string& name, T& target, const std::string& help);
   Option flag(const std::string& name, bool& target, const std::string& help);
+  /// A flag that makes `target` false.
+  Option cleared_by(const std::string& name, bool& target, const std::string& help);
   Option parsed(const std::string& name, const std::function<void(const std::string&)>& parse,
                 const std::string& help);
 

@@ -94,8 +94,8 @@ class ClassifyJob final : public LabellingJob {
   void add_options(Command& command) override {
     LabellingJob::add_options(command);
     command.option("--model", model_, "A model from cube train, or a linear one from libsvm").required();
-    command.flag("--no-filter", no_filter_, "Give each pixel its own class")
-        .excludes(add_filter_options(command, options_.filter));
+    Option unfiltered = command.flag("--no-filter", no_filter_, "Give each pixel its own class");
+    for (const Option& option : add_filter_options(command, options_.filter)) unfiltered.excludes(option);
     const Option vote =
         command.flag("--vote", vote_, "Give each cluster of like spectra its commonest class");
     command.option("--clusters", clusters_, "How many clusters vote").within(1, most_classes).needs(vote);

@@ -8,6 +8,7 @@
 #include "image_info.hpp"
 #include "model_report.hpp"
 #include "sclpp/io/class_file.hpp"
+#include "sclpp/io/mat_file.hpp"
 #include "sclpp/io/output_group.hpp"
 #include "sclpp/io/output_name.hpp"
 
@@ -65,17 +66,16 @@ void add_preparation_options(Command& command, cube::Preparation& preparation) {
   command.flag("--normalise,--normalize", preparation.normalise, "Scale each spectrum to run from 0 to 1");
 }
 
-Option add_filter_options(Command& command, cube::FilterOptions& filter) {
+std::vector<Option> add_filter_options(Command& command, cube::FilterOptions& filter) {
   static constexpr std::array<std::string_view, 2> distances{"euclidean", "manhattan"};
-  const Option neighbours =
+  return {
       command.option("--neighbours,--neighbors", filter.neighbours, "filter: how many nearest pixels (K)")
-          .within(0, 256);
-  command.option("--lambda", filter.lambda, "filter: the weight of a pixel's place against its spectrum")
-      .within(0.01, 1000);
-  command.choice<cube::Distance>("--distance", filter.distance, distances,
-                                 "filter: how nearness is measured");
-  command.option("--window", filter.window, "filter: search only this many rows; 0 is the whole image");
-  return neighbours;
+          .within(0, 256),
+      command.option("--lambda", filter.lambda, "filter: the weight of a pixel's place against its spectrum")
+          .within(0.01, 1000),
+      command.choice<cube::Distance>("--distance", filter.distance, distances,
+                                     "filter: how nearness is measured"),
+      command.option("--window", filter.window, "filter: search only this many rows; 0 is the whole image")};
 }
 
 Cube loaded(const Cube& cube) {
@@ -113,7 +113,12 @@ CubeReader::Input CubeReader::open(const io::ScanEntry& entry, JobFiles& files, 
   files.add_inputs(data.files);
   const auto open_reference = [&](const Path& own, const Reference& common,
                                   const char* option) -> std::optional<Cube> {
-    const Path& path = own.empty() ? common.path : own;
+    // A variable without a file of its own lies beside the cube's.
+    const Path& path = !own.empty()                                      ? own
+                       : common.path.empty() && !common.variable.empty() ? entry.data
+                                                                         : common.path;
+    if (&path == &entry.data && !io::is_mat_file(path))
+      throw UsageError(fmt::format("{} needs a MAT file", option));
     if (path.empty()) return {};
     const io::CubeFile file = io::open_cube(path, {common.variable, option, data.good_bands, threads});
     files.add_inputs(file.files);

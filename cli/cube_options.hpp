@@ -14,8 +14,7 @@ std::vector<std::size_t> parse_whole_numbers(const std::string& text, char separ
                                              std::size_t most, std::string_view form);
 
 void add_preparation_options(Command& command, cube::Preparation& preparation);
-/// Returns --neighbours.
-Option add_filter_options(Command& command, cube::FilterOptions& filter);
+std::vector<Option> add_filter_options(Command& command, cube::FilterOptions& filter);
 
 /// A cube of up to 1 GiB read into memory, so that stages do not each read it again. A larger one as it is.
 Cube loaded(const Cube& cube);

@@ -99,7 +99,7 @@ class PcaJob final : public StageJob {
     std::vector<std::vector<std::string>> rows{{"component", "variance", "share"}};
     for (std::size_t index = 0; index < pca.variances.size(); ++index) {
       const double share = pca.total_variance > 0 ? pca.variances[index] / pca.total_variance : 0;
-      report.json["shares"].push_back(share);
+      report.json["variance_shares"].push_back(share);
       report.json["components"].push_back(std::span(pca.components).subspan(index * bands, bands));
       notes.band_names.push_back(fmt::format("PC {}", index + 1));
       rows.push_back({notes.band_names.back(), fmt::format("{:.6g}", pca.variances[index]),

@@ -72,15 +72,9 @@ class LearningJob : public Job {
  private:
   /// Label files that number their classes differently would be mixed up without a word.
   void add_names(const Path& path, const io::LabelImage& labels) {
+    labels.check_same_ids(names_);
     for (const auto& [id, named] : labels.classes) {
       if (id == 0 || std::ranges::find(labels.ids, id) == labels.ids.end()) continue;
-      for (const auto& [earlier_id, earlier] : names_.classes) {
-        if (earlier_id != id && !named.name.empty() && earlier.name == named.name &&
-            (!labels.classes.contains(earlier_id) || labels.classes.at(earlier_id).name != named.name)) {
-          fail("\"{}\" is class {} in {}, but class {} in an earlier label file", named.name, id,
-               path.string(), earlier_id);
-        }
-      }
       const std::string& kept = names_.classes.emplace(id, named).first->second.name;
       if (!kept.empty() && !named.name.empty() && kept != named.name) {
         fmt::print(

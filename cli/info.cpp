@@ -20,7 +20,7 @@ class InfoJob final : public Job {
   void add_options(Command& command) override {
     command.option("FILE", file_, "An image, a slide, a volume, a cube, a table or a model").required();
     command.flag("--header", header_only_, "Leave out a slide's range, for which all of it is decoded");
-    reader_.add_options(command);
+    reader_.add_options(command, false);
     add_table_options(command, table_);
   }
 

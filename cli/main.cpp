@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <csignal>
+
 #include "commands.hpp"
 #include "job.hpp"
 
@@ -36,6 +38,8 @@ int main(int count, char** words) {  // NOLINT(bugprone-exception-escape): only 
       print_json({{"error", message}});
     return status;
   };
+  // A write past the limit on a file's size then fails like any other.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     run_program(count, words, add_commands);
     return std::fflush(stdout) == 0 ? 0 : complain("cannot write to standard output", "", 1);

@@ -53,32 +53,26 @@ class NucleiJob final : public SlideBatchJob {
                                        work.scan.region, threads(),  with_tissue_};
     std::vector<std::unique_ptr<io::NucleusWriter>> writers;
     for (const io::NucleusOutput kind : outputs_) writers.push_back(io::open_nucleus_writer(kind, files));
-    if (work.database != nullptr) writers.push_back(work.database->open_writer(work.summary));
 
     work.scan.pixels = outputs_ != std::set{io::NucleusOutput::csv};
     const auto take = [&](const NucleusBand& band) {
       for (const auto& writer : writers) writer->add(band);
+      if (work.rows != nullptr) work.rows->add(band);
       work.summary.nuclei += static_cast<std::int64_t>(band.nuclei.size());
     };
     if (with_tissue_) {
       const Tissue tissue = scan_tissue(work.device, work.slide,
                                         plan_tissue(work.slide, work.method, threads()), take, work.scan);
       for (const auto& writer : writers) writer->add_tissue(tissue);
+      if (work.rows != nullptr) work.rows->add_tissue(tissue);
       work.summary.describe(tissue);
     } else {
       scan_nuclei(work.device, work.slide, work.method, take, work.scan);
     }
 
-    work.before_commit();
-    // The overlay goes first: it reads the slide again, which may yet fail.
     const std::vector<std::string> kinds = output_kinds();
-    for (const bool overlay : {true, false}) {
-      for (std::size_t index = 0; index < kinds.size(); ++index) {
-        if ((kinds[index] == "overlay") == overlay)
-          work.summary.files[kinds[index]] = writers[index]->commit().filename();
-      }
-    }
-    if (work.database != nullptr) writers.back()->commit();
+    for (std::size_t index = 0; index < kinds.size(); ++index)
+      work.summary.files[kinds[index]] = writers[index]->commit().filename();
   }
 
   bool with_tissue_;

@@ -34,7 +34,11 @@ class ScoreJob final : public Job {
     const LabelVolume predicted = classes(predicted_);
     Evaluation evaluation =
         score_labels(truth, predicted, are_of_cubes() ? unlabelled_.value_or(0) : unlabelled_, threads());
-    if (are_of_cubes()) label_image(truth_).name(evaluation.classes);
+    if (are_of_cubes()) {
+      const io::LabelImage named = label_image(truth_);
+      label_image(predicted_).check_same_ids(named);
+      named.name(evaluation.classes);
+    }
     Report report = describe_evaluation(evaluation);
     const std::size_t zero = class_indices(evaluation.classes, std::array<std::int64_t, 1>{0})[0];
     const Confusion& counts = evaluation.rounds[0].confusion;

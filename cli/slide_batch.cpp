@@ -53,7 +53,8 @@ void SlideBatchJob::add_options(Command& command) {
   command.option("--out", output_, "The folder for the results").required().called("DIR");
   command.option("--params", list_, "A CSV with a row of settings for each slide");
   command.option("--db", database_path_, "An SQLite file that gets the results too");
-  command.option("--region", defaults_.region, "X,Y,WIDTH,HEIGHT in pixels, or GeoJSON from QuPath");
+  command.option("--region", defaults_.region, "X,Y,WIDTH,HEIGHT in pixels, or GeoJSON from QuPath")
+      .not_empty();
   for (const io::NumberSetting& setting : io::number_settings) {
     std::string name = fmt::format("--{}", setting.name);
     std::ranges::replace(name, '_', '-');
@@ -112,45 +113,60 @@ void SlideBatchJob::process(const io::SlideEntry& entry, const NucleiOptions& op
 
   const NucleusMethod method = plan_nuclei(*slide, options, threads());
   summary.describe(about, entry.settings, method);
+  const std::unique_ptr<io::NucleusWriter> rows = database_ ? database_->open_writer(summary) : nullptr;
   io::OutputGroup outputs;
+  folder_->reserve(summary);
   analyse({.slide = *slide,
            .method = method,
            .device = {device_, threads()},
            .scan = {.region = options.region ? &*options.region : nullptr,
                     .tile = tile_,
-
                     .progress = progress_bar(summary.name)},
            .prefix = folder_->prefix(summary.name),
-           .database = database_ ? &*database_ : nullptr,
-           .summary = summary,
-           .before_commit = [&] {
-             folder_->settle_earlier_files(summary, output_kinds());
-             folder_->store(summary);
-           }});
+           .rows = rows.get(),
+           .summary = summary});
+  folder_->settle_earlier_files(summary, outputs);
   summary.complete = true;
   folder_->store(summary);
-  outputs.commit();
+  outputs.commit([&] {
+    if (rows) rows->commit();
+  });
 }
 
 Report SlideBatchJob::run() {
   const std::vector<io::SlideEntry> entries = list_entries();
   if (!device_names().empty()) start_device(0);
-  std::vector<Path> inputs{list_};
+  std::vector<Path> inputs{list_, database_path_};
   for (const io::SlideEntry& entry : entries)
     inputs.insert(inputs.end(), {entry.slide, entry.settings.region});
-  folder_.emplace(output_, inputs, command_name());
-  if (!database_path_.empty()) database_.emplace(database_path_);
+  folder_.emplace(output_, inputs, command_name(), output_kinds());
+  if (!database_path_.empty()) {
+    database_.emplace(database_path_, [this] {
+      fmt::print(stderr, "sclpp: waiting for another program to let go of {}\n", database_path_.string());
+    });
+  }
 
   Report report{{{"slides", Json::array()}}, {}};
   std::size_t failures = 0;
   for (std::size_t index = 0; index < entries.size(); ++index) {
     const io::SlideEntry& entry = entries[index];
+    if (folder_->is_own_output(entry.slide)) {
+      report.json["passed_over"].push_back(entry.slide.string());
+      report.text += fmt::format("{}: passed over, as an earlier run's output\n", entry.slide.string());
+      continue;
+    }
     const auto start = std::chrono::steady_clock::now();
     try {
       const NucleiOptions options = io::options_of(entry.settings);
       std::optional<io::SlideSummary> summary = folder_->claim(entry, options);
       if (!summary) continue;
-      const std::optional<io::SlideSummary> earlier = folder_->finished(*summary, output_kinds());
+      const std::string wanted = entry.name.empty() ? entry.slide.stem().string() : entry.name;
+      if (summary->name != wanted) {
+        report.text +=
+            fmt::format("{}: the name {} is taken, by another slide or by files that sclpp did not write\n",
+                        entry.slide.string(), wanted);
+      }
+      const std::optional<io::SlideSummary> earlier = folder_->finished(*summary);
       const bool was_done = !force_ && earlier && (!database_ || database_->holds(*summary));
       if (!was_done) process(entry, options, *summary, entries.size() - index);
       add_result(report, entry.slide, was_done ? *earlier : *summary, was_done,

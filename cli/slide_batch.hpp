@@ -17,12 +17,10 @@ struct SlideWork {
   ScanOptions scan;
   /// The folder and NAME.
   Path prefix;
-  /// Null without --db.
-  const io::SlideDatabase* database;
+  /// Null without --db. The batch commits it.
+  io::NucleusWriter* rows;
   /// Takes the counts and the files.
   io::SlideSummary& summary;
-  /// Call it before the first output replaces an older one.
-  std::function<void()> before_commit;
 };
 
 /// What the commands on slides share: inputs, settings, names, resuming, and going on after a failure.

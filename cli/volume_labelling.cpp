@@ -24,7 +24,7 @@ class LabellingJob : public Job {
     command.option("--map", map_, "A JSON file that groups classes and sets their looks").excludes(select);
     command.choice<Intensity>("--intensity", options_.intensity, intensity_names, "Override the model's");
     add_decoding_option(command, options_.decoding);
-    reader_.add_options(command);
+    reader_.add_options(command, false);
   }
 
   VolumeLabeller label(const Path& output, const std::optional<View>& view, Report& report,
@@ -38,7 +38,9 @@ class LabellingJob : public Job {
     const Selection selection = !map_.empty()        ? io::read_class_map(map_, model.classes)
                                 : !selected_.empty() ? select_classes(model.classes, selected_)
                                                      : select_all(model.classes);
-    const Volume scan = reader_.placed_scan(data_, threads());
+    std::vector<Path> data_files;
+    const Volume scan = reader_.placed_scan(data_, threads(), &data_files);
+    check_output(output, data_files);
     stopwatch.lap("read");
     const Device device = open_device(labelling_cost(scan, model, view));
     stopwatch.lap("start");

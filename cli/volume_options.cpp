@@ -25,7 +25,7 @@ std::vector<T> parse_extents(const std::string& text, std::size_t count) {
 
 template std::vector<std::size_t> parse_extents(const std::string&, std::size_t);
 
-void VolumeReader::add_options(Command& command) {
+void VolumeReader::add_options(Command& command, bool reads_labels) {
   const auto parse_shape = [this](const std::string& text) {
     std::ranges::copy(parse_extents<std::size_t>(text, 3), options_.shape.emplace().begin());
   };
@@ -38,11 +38,13 @@ void VolumeReader::add_options(Command& command) {
       command.choice<ElementType>("--type", options_.type, element_type_names, "Type of a raw file");
   shape.needs(type);
   type.called("uint8|int16|float32|...").needs(shape);
-  command
-      .choice<ElementType>("--label-type", label_type_, element_type_names,
-                           "Type of a raw label file, if it differs")
-      .called("TYPE")
-      .needs(shape);
+  if (reads_labels) {
+    command
+        .choice<ElementType>("--label-type", label_type_, element_type_names,
+                             "Type of a raw label file, if it differs")
+        .called("TYPE")
+        .needs(shape);
+  }
   command.parsed("--spacing", parse_spacing, "Millimetres between voxels, in place of the file's")
       .called("XxYxZ");
 }
@@ -65,8 +67,8 @@ Volume VolumeReader::scan(const Path& path, int threads) const {
   return io::read_volume(path, options_for(path, threads));
 }
 
-Volume VolumeReader::placed_scan(const Path& path, int threads) const {
-  Volume volume = scan(path, threads);
+Volume VolumeReader::placed_scan(const Path& path, int threads, std::vector<Path>* data_files) const {
+  Volume volume = io::read_volume(path, options_for(path, threads), data_files);
   if (!volume.geometry.oriented && !options_.spacing && !std::exchange(told_geometry_, true)) {
     fmt::print(stderr,
                "sclpp: {} gives no orientation; its axes are taken to run to the right, front and head, with "

@@ -15,13 +15,14 @@ std::vector<T> parse_extents(const std::string& text, std::size_t count);
 /// The options that describe a file without a header, and the reading that uses them.
 class VolumeReader {
  public:
-  void add_options(Command& command);
+  void add_options(Command& command, bool reads_labels = true);
 
   [[nodiscard]] bool is_raw(const Path& path) const { return options_for(path, 0).shape.has_value(); }
   [[nodiscard]] io::ArrayFile array(const Path& path, int threads) const;
   [[nodiscard]] Volume scan(const Path& path, int threads) const;
   /// For a job that depends on the geometry: says once what is assumed if neither file nor user gives it.
-  [[nodiscard]] Volume placed_scan(const Path& path, int threads) const;
+  [[nodiscard]] Volume placed_scan(const Path& path, int threads,
+                                   std::vector<Path>* data_files = nullptr) const;
   [[nodiscard]] LabelVolume labels(const Path& path, int threads) const;
 
  private:

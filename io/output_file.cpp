@@ -32,7 +32,8 @@ fs::path resolve(const fs::path& path) {
   std::error_code error;
   fs::path target = fs::weakly_canonical(fs::path(".") / path, error);
   if (error) fail_to_write(path, error.value());
-  return target;
+  // Only a link to a file that does not exist yet is left.
+  return fs::is_symlink(target, error) ? resolve(target.parent_path() / fs::read_symlink(target)) : target;
 }
 
 /// The only name of a file that was opened without one.
@@ -61,6 +62,7 @@ struct OutputGroup::Written {
   fs::path temporary;
   int descriptor = -1;
   bool unnamed = false;
+  bool is_removal = false;
 };
 
 OutputGroup::OutputGroup() : outer_(std::exchange(innermost_group, this)) {}
@@ -69,17 +71,26 @@ OutputGroup::~OutputGroup() {
   innermost_group = outer_;
 }
 
-void OutputGroup::commit() {
-  if (outer_ != nullptr) return outer_->files_.splice(outer_->files_.end(), files_);
+void OutputGroup::remove(const fs::path& path) {
+  Written& file = files_.emplace_back();
+  file.path = path;
+  file.is_removal = true;
+}
+
+void OutputGroup::commit(const std::function<void()>& last_risk) {
   // Whatever can run out of room comes before the first rename.
   for (Written& file : files_) {
+    if (outer_ != nullptr || file.is_removal) continue;
     if (file.unnamed && linkat(AT_FDCWD, name_of_descriptor(file.descriptor).c_str(), AT_FDCWD,
                                file.temporary.c_str(), AT_SYMLINK_FOLLOW) != 0) {
       fail_to_write(file.path);
     }
     if (close(std::exchange(file.descriptor, -1)) != 0) fail_to_write(file.path);
   }
+  if (last_risk) last_risk();
+  if (outer_ != nullptr) return outer_->files_.splice(outer_->files_.end(), files_);
   for (Written& file : files_) {
+    if (file.is_removal && unlink(file.path.c_str()) != 0 && errno != ENOENT) fail_to_write(file.path);
     if (!file.temporary.empty() && std::rename(file.temporary.c_str(), file.target.c_str()) != 0)
       fail_to_write(file.path);
     file.temporary.clear();

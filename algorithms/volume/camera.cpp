@@ -58,6 +58,9 @@ math::RayCamera aim_camera(const passes::LabelGrid& grid, const Geometry& geomet
   const Eigen::Vector3d corner =
       (size.array() - 1).matrix() / 2 - in_voxels.leftCols<2>() * twice_centre * pixel_mm / 2;
   const Eigen::Vector3d step = in_voxels.col(2).normalized() * voxels_per_sample;
+  const double samples = in_voxels.col(2).norm() * extent.z() / voxels_per_sample;
+  if (!(samples < 2 * double{math::MOST_RAY_SAMPLES} && corner.norm() < 1e30))
+    fail("the scan's voxels are too far from cubes to be drawn");
   const Eigen::Matrix3d to_view = in_voxels.transpose() / in_voxels.norm();
 
   math::RayCamera camera{};

@@ -99,6 +99,20 @@ LabelImage read_label_image(const fs::path& path, const CubeReadOptions& options
   return labels;
 }
 
+void LabelImage::check_same_ids(const LabelImage& earlier) const {
+  for (const auto& [id, named] : classes) {
+    if (id == 0 || named.name.empty()) continue;
+    for (const auto& [earlier_id, theirs] : earlier.classes) {
+      if (earlier_id != id && theirs.name == named.name &&
+          (!classes.contains(earlier_id) || classes.at(earlier_id).name != named.name) &&
+          std::ranges::find(ids, id) != ids.end()) {
+        fail("\"{}\" is class {} in {}, but class {} in an earlier label file", named.name, id,
+             files.back().string(), earlier_id);
+      }
+    }
+  }
+}
+
 void LabelImage::name(std::span<ClassInfo> others) const {
   for (ClassInfo& info : others) {
     const auto found = classes.find(info.id);

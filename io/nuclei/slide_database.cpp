@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "nuclei/sqlite.hpp"
 #include "nuclei/writers.hpp"
@@ -15,7 +16,15 @@ using sqlite::Statement;
 
 /// "sclp" in ASCII.
 constexpr std::int64_t application_id = 0x73636C70;
-constexpr int longest_wait_ms = 3'600'000;
+
+/// Has SQLite try again every 20 ms, for an hour.
+int wait_for_lock(void* on_wait, int tries) {
+  constexpr int tries_a_second = 50;
+  const auto& tell = *static_cast<const std::function<void()>*>(on_wait);
+  if (tries == tries_a_second && tell) tell();
+  sqlite3_sleep(1000 / tries_a_second);
+  return tries < 3600 * tries_a_second ? 1 : 0;
+}
 
 /// Each takes the schema up one version. A table of results hangs on slides, so that it goes with its slide.
 constexpr std::array migrations{R"(
@@ -151,6 +160,9 @@ class RowWriter final : public NucleusWriter {
                  .with(summary.slide, summary.name)
                  .run();
     Statement(database, "DELETE FROM slides WHERE id = ?").with(slide_).run();
+    // Most clients turn no foreign keys on, so a slide that a user deleted has left its rows under this id.
+    for (const char* table : {"parameters", "nuclei", "glands", "tissue"})
+      Statement(database, fmt::format("DELETE FROM {} WHERE slide_id = ?", table)).with(slide_).run();
     Statement(database,
               "INSERT INTO slides (id, path, name, width, height, bounds_x, bounds_y, mpp, mpp_source, "
               "nuclei, fingerprint) "
@@ -198,16 +210,17 @@ class RowWriter final : public NucleusWriter {
 
 const int SlideDatabase::schema_version = migrations.size();
 
-SlideDatabase::SlideDatabase(const std::filesystem::path& path) {
+SlideDatabase::SlideDatabase(const std::filesystem::path& path, std::function<void()> on_wait) {
   check_output(path);
   sqlite3* database = nullptr;
   // An absolute path is never taken for :memory: or a URI.
   const int status =
       sqlite3_open_v2(std::filesystem::absolute(path).c_str(), &database,
                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
-  connection_.reset(database, sqlite3_close_v2);
+  const auto tell = std::make_shared<std::function<void()>>(std::move(on_wait));
+  connection_.reset(database, [tell](sqlite3* opened) { sqlite3_close_v2(opened); });
   if (status != SQLITE_OK) fail("{}: {}", path.string(), sqlite3_errstr(status));
-  sqlite3_busy_timeout(database, longest_wait_ms);
+  sqlite3_busy_handler(database, wait_for_lock, tell.get());
   sqlite::execute(database, "PRAGMA foreign_keys = ON");
   migrate(database, path.string());
 }
@@ -220,6 +233,12 @@ bool SlideDatabase::holds(const SlideSummary& summary) const {
 }
 
 std::unique_ptr<NucleusWriter> SlideDatabase::open_writer(const SlideSummary& summary) const {
+  // Clients fail on a whole table for one such row.
+  try {
+    nlohmann::json(summary.slide + summary.name).dump();
+  } catch (const nlohmann::json::type_error&) {
+    fail("its path is not UTF-8, which the database needs; rename it");
+  }
   return std::make_unique<RowWriter>(connection_, summary);
 }
 

@@ -34,6 +34,17 @@ std::string fingerprint_of(const fs::path& slide, const SlideSettings& settings,
   return options.region ? fmt::format("{} region={:016x}", text, options.region->digest()) : text;
 }
 
+/// Empty for an empty path.
+fs::path real_path(const fs::path& path) {
+  std::error_code ignored;
+  return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+}
+
+bool lists(const SlideSummary& summary, const std::string& file) {
+  return std::ranges::any_of(summary.files,
+                             [&](const auto& entry) { return dump(entry.second) == dump(file); });
+}
+
 /// The plain members, for writing and for reading.
 template <class Summary, class Visit>
 void visit_members(Summary& summary, Visit visit) {
@@ -87,32 +98,49 @@ void SlideSummary::describe(const Tissue& tissue) {
   }
 }
 
-OutputFolder::OutputFolder(fs::path folder, const std::vector<fs::path>& inputs, std::string command)
-    : folder_(std::move(folder)), command_(std::move(command)) {
+OutputFolder::OutputFolder(fs::path folder, const std::vector<fs::path>& inputs, std::string command,
+                           std::vector<std::string> kinds)
+    : folder_(std::move(folder)), command_(std::move(command)), kinds_(std::move(kinds)) {
   std::error_code error;
   fs::create_directories(folder_, error);
   if (error) fail("{}: cannot make this folder: {}", folder_.string(), error.message());
-  for (const fs::path& input : inputs) inputs_.insert(fs::canonical(input, error));
+  for (const fs::path& input : inputs) inputs_.insert(real_path(input));
   inputs_.erase(fs::path());
+  for (const fs::path& input : inputs_) {
+    if (input.parent_path() != real_path(folder_)) continue;
+    // An image's suffix has two parts, as in .labels.png.
+    const std::optional<SlideSummary> earlier = load(input.stem().stem());
+    if (earlier && inputs_.contains(earlier->slide) && lists(*earlier, input.filename()))
+      own_outputs_.insert(input);
+  }
+  for (const fs::path& output : own_outputs_) inputs_.erase(output);
+}
+
+bool OutputFolder::is_own_output(const fs::path& path) const {
+  return own_outputs_.contains(real_path(path));
 }
 
 bool OutputFolder::is_free(const std::string& name, const std::string& slide) const {
   // Some file systems ignore case.
   if (names_.contains(lower_case(name))) return false;
-  for (const std::string_view suffix :
-       {table_suffix, outlines_suffix, nucleus_label_suffixes.small, nucleus_label_suffixes.large,
-        overlay_suffix, summary_suffix, gland_label_suffixes.small, gland_label_suffixes.large,
-        epithelium_suffixes.small, epithelium_suffixes.large, gland_table_suffix, tissue_table_suffix,
-        tissue_outlines_suffix}) {
-    std::error_code missing;
-    if (inputs_.contains(fs::canonical(prefix(name) += suffix, missing))) return false;
-  }
   // A.tissue.geojson is a file both of A and of A.tissue.
   if (load(name + ".tissue")) return false;
   const std::optional<SlideSummary> earlier = load(name);
-  if (earlier) return dump(earlier->slide) == dump(slide);
-  // QuPath saves a slide's annotations under this very name.
-  return !fs::exists(prefix(name) += outlines_suffix) && !fs::exists(prefix(name) += tissue_outlines_suffix);
+  if (earlier && dump(earlier->slide) != dump(slide)) return false;
+  const auto is_taken = [&](std::string_view suffix, bool is_written) {
+    const std::string file = name + std::string(suffix);
+    if (inputs_.contains(real_path(folder_ / file))) return true;
+    // Such as a user's ground truth, or the annotations that QuPath saves as NAME.geojson.
+    return fs::exists(folder_ / file) &&
+           (!earlier || (is_written && earlier->complete && !lists(*earlier, file)));
+  };
+  for (std::size_t kind = 0; kind < output_suffixes.size(); ++kind) {
+    const bool is_written = std::ranges::count(kinds_, nucleus_output_names[kind]) > 0;
+    if (is_taken(output_suffixes[kind].small, is_written) ||
+        is_taken(output_suffixes[kind].large, is_written))
+      return false;
+  }
+  return !is_taken(summary_suffix, false);
 }
 
 std::optional<SlideSummary> OutputFolder::claim(const SlideEntry& entry, const NucleiOptions& options) {
@@ -143,29 +171,32 @@ std::optional<SlideSummary> OutputFolder::load(const std::string& name) const {
   }
 }
 
-std::optional<SlideSummary> OutputFolder::finished(const SlideSummary& claimed,
-                                                   const std::vector<std::string>& kinds) const {
+std::optional<SlideSummary> OutputFolder::finished(const SlideSummary& claimed) const {
   std::optional<SlideSummary> stored = load(claimed.name);
   if (!stored || !stored->complete || stored->fingerprint != claimed.fingerprint) return std::nullopt;
-  for (const std::string& kind : kinds) {
+  for (const std::string& kind : kinds_) {
     if (!stored->files.contains(kind) || !fs::exists(folder_ / stored->files[kind])) return std::nullopt;
   }
   return stored;
 }
 
-void OutputFolder::settle_earlier_files(SlideSummary& summary, const std::vector<std::string>& kinds) const {
+void OutputFolder::settle_earlier_files(SlideSummary& summary, OutputGroup& outputs) const {
   const std::optional<SlideSummary> stored = load(summary.name);
   if (!stored) return;
   for (const auto& [kind, name] : stored->files) {
-    if (std::ranges::count(kinds, kind) > 0 || !name.starts_with(summary.name + ".") ||
-        fs::path(name).has_parent_path())
+    if (lists(summary, name) || !name.starts_with(summary.name + ".") || fs::path(name).has_parent_path())
       continue;
-    if (stored->fingerprint == summary.fingerprint) {
+    if (stored->complete && stored->fingerprint == summary.fingerprint && !summary.files.contains(kind)) {
       summary.files[kind] = name;
     } else {
-      fs::remove(folder_ / name);
+      outputs.remove(folder_ / name);
     }
   }
+}
+
+void OutputFolder::reserve(SlideSummary summary) const {
+  if (const std::optional<SlideSummary> stored = load(summary.name)) summary.files = stored->files;
+  store(summary);
 }
 
 void OutputFolder::store(const SlideSummary& summary) const {

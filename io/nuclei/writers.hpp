@@ -24,6 +24,18 @@ constexpr LabelSuffixes nucleus_label_suffixes{".labels.png", ".labels.tif"};
 constexpr LabelSuffixes gland_label_suffixes{".glands.png", ".glands.tif"};
 constexpr LabelSuffixes epithelium_suffixes{".epithelium.png", ".epithelium.tif"};
 
+/// By NucleusOutput.
+constexpr std::array<LabelSuffixes, nucleus_output_names.size()> output_suffixes{
+    {{table_suffix, table_suffix},
+     nucleus_label_suffixes,
+     {outlines_suffix, outlines_suffix},
+     {overlay_suffix, overlay_suffix},
+     gland_label_suffixes,
+     epithelium_suffixes,
+     {gland_table_suffix, gland_table_suffix},
+     {tissue_table_suffix, tissue_table_suffix},
+     {tissue_outlines_suffix, tissue_outlines_suffix}}};
+
 constexpr std::array<int, 5> powers_of_ten{1, 10, 100, 1000, 10000};
 
 inline double rounded(double value, int decimals) {

@@ -120,6 +120,7 @@ void read_values(ArrayFile& array, const std::filesystem::path& header, const St
     });
   }
   array.values = memory;
+  for (const Storage::Part& part : storage.parts) array.data_files.push_back(part.path);
 }
 
 std::vector<std::filesystem::path> numbered_files(const std::filesystem::path& folder,

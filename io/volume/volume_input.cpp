@@ -99,8 +99,14 @@ bool has_volume_header(const fs::path& path) {
          });
 }
 
-Volume read_volume(const fs::path& path, const ReadOptions& options) {
+Volume read_volume(const fs::path& path, const ReadOptions& options, std::vector<fs::path>* data_files) {
   const ArrayFile array = read_array(path, options);
+  if (data_files != nullptr) *data_files = array.data_files;
+  for (const double spacing : array.geometry.spacing()) {
+    if (!(spacing >= 1e-9 && spacing <= 1e6))
+      fail("{}: a spacing of {:.6g} mm is outside the limits of 1e-9 and 1e6; give another", path.string(),
+           spacing);
+  }
   const Shape shape = naming_file(path, [&] { return volume_shape(array); });
   return {shape, array.type, array.values, array.slope, array.intercept, array.geometry, array.modality};
 }

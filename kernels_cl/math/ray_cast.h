@@ -9,6 +9,9 @@
 
 MATH_BEGIN
 
+/// On either side of a ray's origin. They are counted in floats, which adding 1 must still advance.
+enum { MOST_RAY_SAMPLES = 1 << 23 };
+
 enum { BRICK_SIDE = 8, NO_LABEL = 255 };
 
 typedef struct {
@@ -188,8 +191,8 @@ MATH_FUNCTION u32 channel_byte(float value) {
 MATH_FUNCTION u32 cast_ray(GLOBAL const u8* labels, GLOBAL const u8* mixed_bricks,
                            GLOBAL const Material* materials, const RayCamera* camera, u32 column, u32 line) {
   float origin[3];
-  float enter = -1e9f;
-  float leave = 1e9f;
+  float enter = -(float)MOST_RAY_SAMPLES;
+  float leave = (float)MOST_RAY_SAMPLES;
   UNROLL
   for (int axis = 0; axis < 3; ++axis) {
     origin[axis] =

@@ -166,9 +166,10 @@ TEST_CASE_FIXTURE(SceneWorkspace, "references calibrate a cube, and the model re
 }
 
 TEST_CASE_FIXTURE(SceneWorkspace, "pca, angle and cluster need no model") {
-  const json pca = succeed("cube pca scene.hdr --components 3 --out pcs.hdr");
+  const json pca = succeed("cube pca scene.hdr --components 3 --out pcs.hdr --device cpu,opencl");
+  CHECK(pca["shares"].size() == 2);
   CHECK(pca["invalid_pixels"] == 1);
-  CHECK(pca["shares"][2] > 0.3);
+  CHECK(pca["variance_shares"][2] > 0.3);
   CHECK(succeed("info pcs.hdr")["not_finite"] == 3);
 
   const json angle =
@@ -220,6 +221,10 @@ TEST_CASE_FIXTURE(SceneWorkspace, "bad input to a cube command is refused, and n
   check_refused("cube train scene.hdr turned.hdr --model m", 1, "40 lines of 20 samples");
   check_refused("cube train --list list.csv --model m", 1, "\"tumour\" is class 1");
   check_refused("cube prepare scene.hdr --white narrow.hdr --out o.img", 1, "the reference narrow.hdr");
+  check_refused("score truth.hdr swapped.hdr", 1, "\"tumour\" is class 1");
+  check_refused("cube prepare scene.hdr --white '' --out o.img", 2, "it is empty");
+  check_refused("cube prepare scene.hdr --white-variable w --out o.img", 2, "needs a MAT file");
+  check_refused("cube classify scene.hdr --model m --out o.img --no-filter --lambda 2", 2, "excludes");
   check_refused("cube prepare scene.hdr --smooth 4 --out o.img", 2, "not odd");
   check_refused("cube prepare scene.hdr --crop 3:9 --out o.img", 1, "6");
   check_refused("cube angle scene.hdr --pixel 1,-2 --out o.img", 2, "LINE,SAMPLE");

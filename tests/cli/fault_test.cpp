@@ -18,6 +18,7 @@ const std::vector<Command>& commands() {
       {"blur tissue.png out.png", "--sigma 2"},
       {"blur tissue.png out.tif", "--sigma 2"},
       {"nuclei tissue.png --out found", "--mpp 0.5"},
+      {"nuclei tissue.png --out found", "--mpp 0.5 --outputs overlay"},
       {"tissue tissue.png --out found", "--mpp 0.5"},
       {"table train pets.csv --model out.model --trees 3", "--seed 1"},
       {"table classify pets.csv --model pets.model --out out.csv", "--labels-only"},
@@ -157,6 +158,10 @@ TEST_CASE("an output that is an input is refused, under any of its names") {
         "volume render ct.nii --model ct.model --out ct.png"}) {
     studio.check_refused(words, 1, "is an input");
   }
+  studio.write("ct.nhdr",
+               "NRRD0004\ntype: short\ndimension: 3\nsizes: 2 2 2\nendian: little\nencoding: raw\nbyte skip: "
+               "-1\ndata file: ct.nii\n");
+  studio.check_refused("volume classify ct.nhdr --model ct.model --out ct.nii", 1, "is an input");
   const std::string image = studio.read("tissue.png");
   CHECK(studio.run("nuclei tissue.png --out found --db tissue.png").status == 1);
   CHECK((studio.read("tissue.png") == image));

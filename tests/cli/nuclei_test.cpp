@@ -220,6 +220,37 @@ TEST_SUITE("cli-nuclei") {
     CHECK(names("y/a.png") == "a-2 ");
     CHECK(names("b.png b.overlay.png c.png") == "b-2 b.overlay c-2 ");
     CHECK(lab.read("c.geojson") == "mine");
+
+    for (const char* name : {"d.png", "e.png", "f.png"}) lab.add_tissue(name);
+    CHECK(names("e.png --outputs csv") == "e ");
+    for (const char* name : {"d.labels.png", "e.labels.png"}) lab.write(name, "truth");
+    CHECK(names("e.png --outputs csv") == "e ");
+    CHECK(names("d.png e.png f.png --db f.nuclei.csv") == "d-2 e-2 f-2 ");
+    CHECK(lab.read("d.labels.png") + lab.read("e.labels.png") == "truthtruth");
+    CHECK(names("d-2.labels.png d-2.overlay.png d.png") == "d-2 ");
+  }
+
+  TEST_CASE("a label file of the other format does not outlive its run") {
+    const Lab lab;
+    lab.add_tissue("a.png");
+    lab.succeed("nuclei a.png --out o --mpp 0.25");
+    json summary = json::parse(lab.read("o/a.summary.json"));
+    summary["files"]["labels"] = "a.labels.tif";
+    lab.write("o/a.summary.json", summary.dump());
+    fs::rename(lab / "o/a.labels.png", lab / "o/a.labels.tif");
+    lab.succeed("nuclei a.png --out o --mpp 0.5");
+    CHECK(fs::exists(lab / "o/a.labels.png"));
+    CHECK(!fs::exists(lab / "o/a.labels.tif"));
+  }
+
+  TEST_CASE("a database takes slides after a user has deleted one, and no path that is not UTF-8") {
+    const Lab lab;
+    for (const char* name : {"a.png", "b.png", "caf\xE9.png"}) lab.add_tissue(name, name[0]);
+    lab.succeed("nuclei a.png --out o --db r.db --mpp 0.25");
+    lab.query("DELETE FROM slides");
+    const json count = lab.succeed("nuclei b.png --out o --db r.db --mpp 0.25")["slides"][0]["nuclei"];
+    CHECK(lab.query("SELECT count(*) FROM nuclei") == count.dump() + " ");
+    CHECK_CONTAINS(lab.run("nuclei caf*.png --out o --db r.db").errors, "not UTF-8");
   }
 
   TEST_CASE("a list gives each slide its settings and its region") {

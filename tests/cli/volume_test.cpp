@@ -173,7 +173,7 @@ TEST_CASE("a model with any byte changed, missing or added is refused") {
 TEST_CASE("bad usage exits with 2") {
   const TrainedWorkspace space;
   for (const auto& [arguments, cause] : std::vector<std::pair<std::string, std::string>>{
-           {"", "subcommand"},
+           {"", "give one of the commands"},
            {"volum", "'volum'"},
            {"volume train ct.nii --model new.model", "LABELS"},
            {"volume train ct.nii truth.nii --model new.model --sample nan", "--sample"},

@@ -82,6 +82,11 @@ TEST_CASE_FIXTURE(Files, "NRRD spaces and units become RAS millimetres") {
   const Geometry plain = geometry(nrrd("spacings: 500 nan 2\nunits: \"um\" \"\" \"mm\"\n"));
   CHECK_FALSE(plain.oriented);
   CHECK(plain.spacing() == std::array{0.5, 1.0, 2.0});
+  CHECK(geometry(nrrd("spacings: 500 2e6 1\nunits: \"Micrometers\" \"nanometre\" \"ms\"\n")).spacing() ==
+        std::array{0.5, 2.0, 1.0});
+  CHECK(geometry(nrrd("axis mins: 0 0 1\naxis maxs: 4 6 3\ncenterings: cell node cell\n")).spacing() ==
+        std::array{2.0, 3.0, 0.5});
+  CHECK_ERROR(geometry(nrrd("spacings: 1e30 1 1\n")), "outside the limits");
   CHECK_ERROR(geometry(nrrd("space: RAS\nspace directions: (1,0,0) (1,0,0) (0,0,1)\n")), "parallel");
 }
 

@@ -45,6 +45,14 @@ TEST_CASE_FIXTURE(Files, "a file is replaced only by a commit") {
   CHECK(entries_in(path()) == 2);
 }
 
+TEST_CASE_FIXTURE(Files, "a link to a file that is not there yet is kept") {
+  fs::create_symlink("a.txt", path() / "link");
+  io::OutputFile file(path() / "link");
+  file.write("new");
+  file.commit();
+  CHECK(read_file(path() / "a.txt") == "new");
+}
+
 TEST_CASE_FIXTURE(Files, "an unfinished file has no name that an interrupted job could leave behind") {
   const int probe = open(path().c_str(), O_RDWR | O_TMPFILE, 0600);
   const bool is_possible = probe >= 0 && close(probe) == 0;

@@ -102,7 +102,7 @@ TEST_SUITE("slide") {
 
     io::SlideSummary summary{"a.scn", "a", ""};
     summary.describe(about, {}, plan_nuclei(*slide));
-    io::OutputFolder(folder.path(), {}, "nuclei").store(summary);
+    io::OutputFolder(folder.path(), {}, "nuclei", {}).store(summary);
     CHECK_CONTAINS(test::read_file(folder / "a.summary.json"), "\"bounds_x\": 40");
   }
 
@@ -172,6 +172,52 @@ TEST_SUITE("slide") {
       CHECK(reduced.microns_per_pixel == 0.5 * factor);
       CHECK(test::largest_difference(bytes_of(reduced), bytes_of(slide_of(image)->read_reduced(factor))) <=
             8);
+    }
+  }
+
+  TEST_CASE("a tiled TIFF of several pictures is refused, but not one with levels and a label") {
+    const test::TempFolder folder;
+    const auto open_pages = [&](std::initializer_list<std::uint32_t> widths,
+                                const std::string& description = "") {
+      const auto describe = [&](void* tiff) {
+        TIFFSetField(static_cast<TIFF*>(tiff), TIFFTAG_IMAGEDESCRIPTION, description.c_str());
+      };
+      const char* mode = "w";
+      for (const std::uint32_t width : widths) {
+        test::TiffFixture{.width = width,
+                          .height = 32,
+                          .channels = 3,
+                          .photometric = PHOTOMETRIC_RGB,
+                          .tile = 16,
+                          .mode = std::exchange(mode, "a"),
+                          .more_tags = describe}
+            .write(folder / "a.tif", Bytes(std::size_t{width} * 32 * 3));
+      }
+      return io::open_slide(folder / "a.tif")->description().width;
+    };
+    CHECK_ERROR(open_pages({64, 64}), "stack");
+    CHECK_ERROR(open_pages({64, 32, 64}), "stack");
+    CHECK_ERROR(open_pages({32, 64}), "not its largest");
+    const std::string first = R"(<Image Name="a"><Pixels SizeX="64" SizeY="32"/></Image>)";
+    CHECK_ERROR(open_pages({64, 48}, first + R"(<Image Name="b"><Pixels SizeX="48" SizeY="32"/>)"),
+                "several scenes");
+    CHECK(open_pages({64, 48}, first + R"(<Image Name="Label image"><Pixels SizeX="48" SizeY="32"/>)") == 64);
+    CHECK(open_pages({64, 32}, first + R"(<Image Name="b"><Pixels SizeX="32" SizeY="16"/>)") == 64);
+  }
+
+  TEST_CASE("a sample of other data is no alpha, and three samples that are tagged as grey are colours") {
+    const test::TempFolder folder;
+    const auto unspecified = [](void* tiff) {
+      const std::uint16_t extra = EXTRASAMPLE_UNSPECIFIED;
+      TIFFSetField(static_cast<TIFF*>(tiff), TIFFTAG_EXTRASAMPLES, 1, &extra);
+    };
+    for (const std::uint32_t tile : {0, 16}) {
+      test::TiffFixture{
+          .width = 1, .channels = 4, .photometric = PHOTOMETRIC_RGB, .tile = tile, .more_tags = unspecified}
+          .write(folder / "a.tif", {1, 2, 3, 0});
+      CHECK(region(*io::open_slide(folder / "a.tif"), 0, 0, 1, 1) == Bytes{1, 2, 3});
+      test::TiffFixture{.width = 1, .channels = 3, .tile = tile}.write(folder / "a.tif", {4, 5, 6});
+      CHECK(region(*io::open_slide(folder / "a.tif"), 0, 0, 1, 1) == Bytes{4, 5, 6});
     }
   }
 

@@ -68,6 +68,8 @@ struct LabelImage {
 
   /// Gives `others` the names and colours that this file has for their ids.
   void name(std::span<ClassInfo> others) const;
+  /// Throws if a class that this file uses has another id in `earlier`.
+  void check_same_ids(const LabelImage& earlier) const;
 };
 
 /// Reads one band of whole numbers from any file that open_cube() takes, or from a grey or indexed PNG.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <functional>
 #include <list>
 
 namespace sclpp::io {
@@ -13,7 +15,11 @@ class OutputGroup {
   OutputGroup(const OutputGroup&) = delete;
   OutputGroup& operator=(const OutputGroup&) = delete;
 
-  void commit();
+  /// Removes a file at commit(), in its turn among those written.
+  void remove(const std::filesystem::path& path);
+  /// `last_risk` runs once nothing else can run out of room, and before any file is replaced. If it throws,
+  /// none is.
+  void commit(const std::function<void()>& last_risk = {});
 
  private:
   friend class OutputFile;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 
 #include "sclpp/io/nucleus_files.hpp"
@@ -18,7 +19,8 @@ class SlideDatabase {
   /// Stored as the file's user_version. An older file is brought up to it, and a newer one is refused.
   static const int schema_version;
 
-  explicit SlideDatabase(const std::filesystem::path& path);
+  /// `on_wait` is told when another program has held the file for a second. It must not throw.
+  explicit SlideDatabase(const std::filesystem::path& path, std::function<void()> on_wait = {});
 
   /// Whether the slide is there with this fingerprint.
   [[nodiscard]] bool holds(const SlideSummary& summary) const;

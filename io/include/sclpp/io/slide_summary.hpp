@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "sclpp/io/output_group.hpp"
 #include "sclpp/io/slide_list.hpp"
 #include "sclpp/tissue.hpp"
 
@@ -44,23 +45,29 @@ struct SlideSummary {
 /// The outputs of a batch of slides.
 class OutputFolder {
  public:
-  /// Creates the folder. No output will replace one of `inputs`. What another `command` left counts as
-  /// made with other settings.
+  /// Creates the folder, for files of these `kinds` (see nucleus_output_names). No output will replace one of
+  /// `inputs`. What another `command` left counts as made with other settings.
   OutputFolder(std::filesystem::path folder, const std::vector<std::filesystem::path>& inputs,
-               std::string command);
+               std::string command, std::vector<std::string> kinds);
+
+  /// Whether an earlier run wrote this file for one of the inputs, so that a wildcard gave it by accident.
+  [[nodiscard]] bool is_own_output(const std::filesystem::path& path) const;
 
   /// A blank summary under the entry's name. That gets -2, -3, ... if another slide has it, in this batch or
-  /// from an earlier one, or if an input lies where an output would go. An entry that repeats an earlier one
-  /// gets none. Throws Error if the slide is missing.
+  /// from an earlier one, or if an output would replace an input or a file that sclpp did not write. An entry
+  /// that repeats an earlier one gets none. Throws Error if the slide is missing.
   std::optional<SlideSummary> claim(const SlideEntry& entry, const NucleiOptions& options);
 
-  /// Deals with an earlier run's files of other kinds than `kinds`. If its fingerprint is the same they join
-  /// `summary`; if not they are removed, since their ids would not match.
-  void settle_earlier_files(SlideSummary& summary, const std::vector<std::string>& kinds) const;
+  /// Deals with an earlier run's files that `summary` does not list. Those of other kinds join it if the
+  /// fingerprint is the same. The rest are removed with `outputs`, since their ids would not match.
+  void settle_earlier_files(SlideSummary& summary, OutputGroup& outputs) const;
 
-  /// The stored summary, if it is complete, has this fingerprint, and its files of these kinds are there.
-  [[nodiscard]] std::optional<SlideSummary> finished(const SlideSummary& claimed,
-                                                     const std::vector<std::string>& kinds) const;
+  /// The stored summary, if it is complete, has this fingerprint, and its files of the folder's kinds are
+  /// there.
+  [[nodiscard]] std::optional<SlideSummary> finished(const SlideSummary& claimed) const;
+  /// Stores a summary that is not complete, which claims the name until store() and keeps the earlier run's
+  /// files on record.
+  void reserve(SlideSummary summary) const;
   void store(const SlideSummary& summary) const;
 
   /// The folder and NAME.
@@ -72,7 +79,9 @@ class OutputFolder {
 
   std::filesystem::path folder_;
   std::string command_;
+  std::vector<std::string> kinds_;
   std::set<std::filesystem::path> inputs_;
+  std::set<std::filesystem::path> own_outputs_;
   std::set<std::string> names_;
   std::set<std::array<std::string, 3>> entries_;
 };

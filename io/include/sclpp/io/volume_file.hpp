@@ -37,14 +37,18 @@ struct ArrayFile {
   Modality modality = Modality::unknown;
   /// The axis that holds colours or the components of a vector, if there is one.
   std::optional<std::size_t> component_axis;
+  /// Where the header says that the values lie. None for DICOM.
+  std::vector<std::filesystem::path> data_files{};
 };
 
 /// Reads a NIfTI, NRRD, MetaImage, NPY, raw or DICOM file, or a folder with one DICOM series. The values are
 /// held once, in their stored type. Throws Error, naming the file and the cause, if it is cut off or damaged.
 ArrayFile read_array(const std::filesystem::path& path, const ReadOptions& options = {});
 
-/// As read_array(), for one value a voxel on at most three axes. A single slice gets depth 1.
-Volume read_volume(const std::filesystem::path& path, const ReadOptions& options = {});
+/// As read_array(), for one value a voxel on at most three axes. A single slice gets depth 1, and each
+/// spacing must be from a picometre to a kilometre. `data_files` gets ArrayFile's.
+Volume read_volume(const std::filesystem::path& path, const ReadOptions& options = {},
+                   std::vector<std::filesystem::path>* data_files = nullptr);
 
 /// Whether the name is that of a folder, or of a format that starts with a header, so not of raw voxels.
 bool has_volume_header(const std::filesystem::path& path);
