@@ -5,6 +5,16 @@
 #include "sclpp/io/volume_file.hpp"
 
 namespace sclpp::cli {
+namespace {
+
+std::vector<io::ScanEntry> read_list(const Path& path) {
+  const io::ScanList list = io::read_scan_list(path);
+  for (const std::string& column : list.ignored_columns)
+    fmt::print(stderr, "sclpp: {}: the column \"{}\" is ignored\n", path.string(), column);
+  return list.entries;
+}
+
+}  // namespace
 
 void ScanOptions::add_options(Command& command, const std::string& data_help, const std::string& list_help) {
   Option data = command.option("DATA", data_, data_help);
@@ -13,7 +23,7 @@ void ScanOptions::add_options(Command& command, const std::string& data_help, co
 }
 
 std::vector<io::ScanEntry> ScanOptions::entries() const {
-  if (!list_.empty()) return io::read_scan_list(list_);
+  if (!list_.empty()) return read_list(list_);
   if (labels_.empty()) throw UsageError("give DATA and LABELS, or --list");
   return {{data_, labels_, {}, {}, {}}};
 }
@@ -39,7 +49,7 @@ Protocol ScanProtocol::plan(std::vector<io::ScanEntry>& list, Protocol::Scheme o
     } else if (io::has_volume_header(test[0]) || io::is_envi_file(test[0]) || io::is_mat_file(test[0])) {
       throw UsageError("--test takes a scan and its labels, or a CSV list");
     } else {
-      std::ranges::copy(io::read_scan_list(test[0]), std::back_inserter(list));
+      std::ranges::copy(read_list(test[0]), std::back_inserter(list));
     }
   } else if (protocol.scheme == Scheme::groups) {
     for (const io::ScanEntry& entry : list) {

@@ -26,7 +26,8 @@ sclpp_library(io
   image/png_rows.cpp image/png_writer.cpp image/tiff.cpp image/tiff_pages.cpp image/tiff_reader.cpp
   image/tiff_samples.cpp
   slide/tiff_tiles.cpp slide/open_slide.cpp slide/slide_reader.cpp slide/tiled_writers.cpp
-  table/cells.cpp table/column_plan.cpp table/delimited_head.cpp table/delimited_reader.cpp
+  table/cells.cpp table/column_plan.cpp table/delimited_head.cpp table/delimited_reader.cpp table/header_judge.cpp
+  table/label_file.cpp table/spelling.cpp
   table/libsvm_reader.cpp table/matrix_reader.cpp table/prediction_file.cpp table/table_file.cpp
   nuclei/label_file.cpp nuclei/overlay_file.cpp nuclei/region_file.cpp nuclei/slide_database.cpp
   nuclei/slide_list.cpp nuclei/slide_summary.cpp nuclei/text_files.cpp nuclei/tissue_files.cpp
@@ -37,4 +38,4 @@ target_include_directories(sclpp_io PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sclpp_io PUBLIC sclpp::model_io
   PRIVATE $<BUILD_INTERFACE:imported::fast_float> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
           imported::csv imported::matio imported::gdcm imported::isal imported::nifti imported::nrrd imported::openslide
-          JPEG::JPEG PNG::PNG SQLite::SQLite3 TIFF::TIFF ZLIB::ZLIB)
+          imported::icu JPEG::JPEG PNG::PNG SQLite::SQLite3 TIFF::TIFF ZLIB::ZLIB)

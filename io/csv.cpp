@@ -5,14 +5,15 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <exception>
 #include <fstream>
 #include <string>
 #include <system_error>
 #include <utility>
 #include <vector>
 
-#include "sclpp/error.hpp"
+#include "bytes/text.hpp"
+#include "table/spelling.hpp"
+#include "table/text_pieces.hpp"
 
 namespace sclpp::io {
 namespace {
@@ -20,82 +21,15 @@ namespace {
 constexpr std::size_t chunk_bytes = std::size_t{256} << 10;
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
-/// Gathers libcsv's fields into rows and counts lines.
-class Parser {
- public:
-  Parser(char delimiter, const std::function<void(const CsvRow&)>& on_row)
-      : delimiter_(delimiter), on_row_(on_row) {
-    csv_init(&parser_, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
-    csv_set_delim(&parser_, delimiter);
+/// A row's fields, joined, and where each ends. Both have room for all, since nothing may throw in libcsv.
+struct Fields {
+  std::string text;
+  std::vector<std::size_t> ends;
+
+  static void add(void* data, std::size_t size, void* self) {
+    Fields& fields = *static_cast<Fields*>(self);
+    fields.ends.push_back(fields.text.append(static_cast<const char*>(data), size).size());
   }
-  ~Parser() { csv_free(&parser_); }
-  Parser(const Parser&) = delete;
-  Parser& operator=(const Parser&) = delete;
-
-  /// Both return false for a misplaced quote, in the row that starts on line().
-  bool parse(std::string_view text) {
-    return rethrown(csv_parse(&parser_, text.data(), text.size(), on_field, on_line_end, this) ==
-                    text.size());
-  }
-  bool finish() { return rethrown(csv_fini(&parser_, on_field, on_line_end, this) == 0); }
-
-  [[nodiscard]] std::size_t line() const { return line_; }
-
- private:
-  /// An exception must not unwind through libcsv, so it waits in `failure_`.
-  template <class Step>
-  static void guarded(void* self, Step&& step) {
-    Parser& parser = *static_cast<Parser*>(self);
-    try {
-      if (!parser.failure_) step(parser);
-    } catch (...) {
-      parser.failure_ = std::current_exception();
-    }
-  }
-
-  [[nodiscard]] bool rethrown(bool result) const {
-    if (failure_) std::rethrow_exception(failure_);
-    return result;
-  }
-
-  static void on_field(void* data, std::size_t size, void* self) {
-    guarded(self, [&](Parser& parser) {
-      parser.text_.append(static_cast<const char*>(data), size);
-      parser.ends_.push_back(parser.text_.size());
-    });
-  }
-
-  static void on_line_end(int terminator, void* self) {
-    guarded(self, [&](Parser& parser) { parser.end_row(terminator); });
-  }
-
-  void end_row(int terminator) {
-    if (!text_.empty()) {
-      fields_.clear();
-      std::size_t begin = 0;
-      for (const std::size_t end : ends_) {
-        fields_.emplace_back(text_.data() + begin, end - begin);
-        begin = end;
-      }
-      on_row_({fields_, line_, delimiter_});
-    }
-    const bool completes_crlf = terminator == '\n' && last_terminator_ == '\r' && ends_.empty();
-    line_ += std::count(text_.begin(), text_.end(), '\n') + (completes_crlf ? 0 : 1);
-    last_terminator_ = terminator;
-    text_.clear();
-    ends_.clear();
-  }
-
-  csv_parser parser_{};
-  char delimiter_;
-  const std::function<void(const CsvRow&)>& on_row_;
-  /// The row's fields so far, joined, and where each ends.
-  std::string text_;
-  std::vector<std::size_t> ends_;
-  std::vector<std::string_view> fields_;
-  std::size_t line_ = 1;
-  int last_terminator_ = 0;
-  std::exception_ptr failure_;
 };
 
 }  // namespace
@@ -104,10 +38,9 @@ char find_delimiter(std::string_view sample) {
   constexpr std::string_view candidates = "\t;,";
   std::array<std::size_t, candidates.size()> lines{};
   std::array<bool, candidates.size()> seen{};
-  bool quoted = false;
+  QuoteState quotes;
   for (const char letter : sample) {
-    if (letter == '"') quoted = !quoted;
-    if (quoted) continue;
+    if (quotes.step(letter)) continue;
     if (letter == '\n' || letter == '\r') seen = {};
     const std::size_t index = candidates.find(letter);
     if (index != std::string_view::npos && !std::exchange(seen[index], true)) ++lines[index];
@@ -116,31 +49,81 @@ char find_delimiter(std::string_view sample) {
   return *most == 0 ? ',' : candidates[most - lines.begin()];
 }
 
-bool parse_csv(std::string_view text, char delimiter, const std::function<void(const CsvRow&)>& on_row) {
-  Parser parser(delimiter, on_row);
-  return parser.parse(text) && parser.finish();
+std::string_view CsvRow::at(std::size_t column) const {
+  return column < fields.size() ? std::string_view(fields[column]) : std::string_view();
 }
 
-void read_csv(const std::filesystem::path& path, const std::function<void(const CsvRow&)>& on_row) {
-  std::ifstream file(path, std::ios::binary);
-  std::string buffer(chunk_bytes, '\0');
-  const auto next_chunk = [&] {
-    file.read(buffer.data(), std::ssize(buffer));
-    if (file.fail() && !file.eof()) {
-      fail("{}: cannot read: {}", path.string(), std::generic_category().message(errno));
-    }
-    return std::string_view(buffer.data(), file.gcount());
-  };
+std::size_t CsvRow::filled() const {
+  return fields.size() - std::ranges::count(fields, "");
+}
 
-  std::string_view chunk = next_chunk();
-  if (chunk.find('\0') != std::string_view::npos)
-    fail("{}: not text; save it as CSV in UTF-8", path.string());
-  if (chunk.starts_with(byte_order_mark)) chunk.remove_prefix(byte_order_mark.size());
-  Parser parser(find_delimiter(chunk), on_row);
-  while (!chunk.empty() && parser.parse(chunk)) chunk = next_chunk();
-  if (!chunk.empty() || !parser.finish()) {
-    fail("{}:{}: a quote is misplaced or never closed", path.string(), parser.line());
+void CsvRow::check(std::size_t width) const {
+  if (!sound) fail("{}", misplaced_quote);
+  for (std::size_t column = width; column < fields.size(); ++column) {
+    if (!fields[column].empty()) fail("the row has {} fields, but the header has {}", fields.size(), width);
   }
+}
+
+bool parse_csv_row(std::string_view row, char delimiter,
+                   const std::function<void(std::span<const std::string_view>)>& on_row) {
+  Fields found;
+  found.text.reserve(row.size());
+  found.ends.reserve(std::ranges::count(row, delimiter) + count_line_ends(row) + 1);
+  csv_parser parser{};
+  csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
+  csv_set_delim(&parser, delimiter);
+  const bool sound = csv_parse(&parser, row.data(), row.size(), Fields::add, nullptr, &found) == row.size() &&
+                     csv_fini(&parser, Fields::add, nullptr, &found) == 0;
+  csv_free(&parser);
+  if (!sound || found.text.empty()) return sound;
+  std::vector<std::string_view> fields;
+  fields.reserve(found.ends.size());
+  std::size_t begin = 0;
+  for (const std::size_t end : found.ends) {
+    fields.emplace_back(found.text.data() + begin, end - begin);
+    begin = end;
+  }
+  on_row(fields);
+  return true;
+}
+
+CsvRow csv_row_at(std::string_view text, TextPlace place, char delimiter) {
+  std::string_view own = first_row(text.substr(place.offset));
+  CsvRow row{{}, place.line};
+  row.sound = parse_csv_row(own, delimiter, [&](std::span<const std::string_view> fields) {
+    for (const std::string_view field : fields) row.fields.emplace_back(trim_cell(field));
+  });
+  if (!row.sound) {
+    own = own.substr(0, own.find_first_of("\r\n"));
+    for (const std::string_view field : split(own, {&delimiter, 1})) row.fields.emplace_back(field);
+  }
+  const std::size_t end = place.offset + own.size();
+  row.next = {std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)),
+              place.line + count_line_ends(own) + 1};
+  return row;
+}
+
+std::vector<CsvRow> read_csv(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  for (std::string chunk(chunk_bytes, '\0'); !file.eof();) {
+    file.read(chunk.data(), std::ssize(chunk));
+    if (file.fail() && !file.eof())
+      fail("{}: cannot read: {}", path.string(), std::generic_category().message(errno));
+    text.append(chunk, 0, file.gcount());
+    if (text.find('\0', text.size() - file.gcount()) != std::string::npos)
+      fail("{}: not text; save it as CSV in UTF-8", path.string());
+  }
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  const char delimiter = find_delimiter(text);
+  std::vector<CsvRow> rows;
+  for (TextPlace place; place.offset < text.size();) {
+    CsvRow row = csv_row_at(text, place, delimiter);
+    place = row.next;
+    if (row.filled() > 0) rows.push_back(std::move(row));
+    if (rows.size() > most_title_rows && !rows.back().sound) break;
+  }
+  return rows;
 }
 
 }  // namespace sclpp::io

@@ -25,19 +25,47 @@ const NumberSetting* find_setting(std::string_view name) {
   return found != number_settings.end() ? found : nullptr;
 }
 
+std::vector<std::string> column_names(const CsvRow& row) {
+  std::vector<std::string> names;
+  std::ranges::transform(row.fields, std::back_inserter(names), column_name);
+  return names;
+}
+
+bool is_known(const std::string& name) {
+  return name == "slide" || name == "name" || name == "region" || find_setting(name) != nullptr;
+}
+
+/// The first row with the column slide; those above it are titles. A title such as "Image" has that column
+/// too, but no other, and a row follows that has names where a slide should be.
+std::size_t find_header(const std::vector<CsvRow>& rows) {
+  std::size_t header = rows.size();
+  std::vector<std::string> columns;
+  for (std::size_t index = 0; index < std::min(rows.size(), header + most_title_rows); ++index) {
+    const std::vector<std::string> names = column_names(rows[index]);
+    if (std::ranges::count(names, "slide") == 0 || names == columns) continue;
+    const bool has_others = std::ranges::count_if(names, is_known) > 1;
+    const std::size_t slide = std::ranges::find(columns, "slide") - columns.begin();
+    if (!columns.empty() && !has_others && column_name(rows[index].at(slide)) != "slide") continue;
+    if (has_others) return index;
+    header = index;
+    columns = names;
+  }
+  return header;
+}
+
 /// Returns the columns that mean nothing here. A misspelt setting must not pass for one of them.
 std::vector<std::string> check_header(const std::vector<std::string>& columns) {
-  std::vector<std::string_view> known{"slide", "name", "region"};
-  std::ranges::transform(number_settings, std::back_inserter(known), &NumberSetting::name);
+  std::vector<std::string_view> settings{"region"};
+  std::ranges::transform(number_settings, std::back_inserter(settings), &NumberSetting::name);
   std::vector<std::string> ignored;
   for (const std::string& name : columns) {
-    if (std::ranges::count(known, name) > 0) {
+    if (is_known(name)) {
       if (std::ranges::count(columns, name) > 1) fail("the column {} appears twice", name);
     } else if (!name.empty()) {
-      const auto like = std::ranges::find_if(known.begin() + 2, known.end(), [&](std::string_view setting) {
+      const auto like = std::ranges::find_if(settings, [&](std::string_view setting) {
         return name.size() > 1 && setting.starts_with(name.substr(0, 3));
       });
-      if (like != known.end())
+      if (like != settings.end())
         fail("the column \"{}\" is no setting, but looks like {}; rename it", name, *like);
       ignored.push_back(name);
     }
@@ -57,11 +85,9 @@ double read_number(const NumberSetting& setting, std::string text) {
 SlideEntry read_entry(const std::vector<std::string>& columns, const CsvRow& row,
                       const SlideSettings& defaults, const fs::path& folder) {
   SlideEntry entry{.slide = {}, .settings = defaults};
-  for (std::size_t index = 0; index < row.fields.size(); ++index) {
-    const std::string field(trim(row.fields[index]));
+  for (std::size_t index = 0; index < columns.size(); ++index) {
+    const std::string field(row.at(index));
     if (field.empty()) continue;
-    if (index >= columns.size())
-      fail("the row has {} fields, but the header has {}", row.fields.size(), columns.size());
     const std::string& column = columns[index];
     if (column == "slide") entry.slide = field;
     if (column == "name") entry.name = field;
@@ -133,26 +159,26 @@ NucleiOptions options_of(const SlideSettings& settings) {
 SlideList read_slide_list(const fs::path& path, const SlideSettings& defaults,
                           const std::vector<fs::path>& inputs) {
   Inputs given(inputs);
-  std::vector<std::string> columns;
-  const auto has_header = [&] { return std::ranges::count(columns, "slide") > 0; };
+  const std::vector<CsvRow> rows = read_csv(path);
+  const std::size_t header = find_header(rows);
+  if (header == rows.size()) fail("{}: expected a header with the column slide", path.string());
+  const std::vector<std::string> columns = column_names(rows[header]);
   std::vector<SlideEntry> entries;
   std::vector<std::string> ignored;
-  read_csv(path, [&](const CsvRow& row) {
+  for (std::size_t index = header; index < rows.size(); ++index) {
     try {
-      if (has_header()) {
-        SlideEntry& entry = entries.emplace_back(read_entry(columns, row, defaults, path.parent_path()));
-        entry.slide = given.slide_for(entry.slide, path.parent_path());
+      rows[index].check(columns.size());
+      if (index == header) {
+        ignored = check_header(columns);
       } else {
-        // Rows above the header are titles or notes.
-        columns.clear();
-        std::ranges::transform(row.fields, std::back_inserter(columns), column_name);
-        if (has_header()) ignored = check_header(columns);
+        SlideEntry& entry =
+            entries.emplace_back(read_entry(columns, rows[index], defaults, path.parent_path()));
+        entry.slide = given.slide_for(entry.slide, path.parent_path());
       }
     } catch (const Error& error) {
-      fail("{}:{}: {}", path.string(), row.line, error.what());
+      fail("{}:{}: {}", path.string(), rows[index].line, error.what());
     }
-  });
-  if (!has_header()) fail("{}: expected a header with the column slide", path.string());
+  }
   given.add_others(entries, defaults);
   if (entries.empty()) fail("{}: lists no slides", path.string());
   return {entries, ignored};

@@ -6,11 +6,16 @@
 #include <cmath>
 
 #include "bytes/text.hpp"
+#include "table/spelling.hpp"
 
 namespace sclpp::io {
 
 std::optional<double> to_any_number(std::string_view text) {
   return to_number<double>(text, text.find(',') == std::string_view::npos ? '.' : ',');
+}
+
+bool is_any_number(std::string_view text) {
+  return to_any_number(text).has_value();
 }
 
 std::optional<float> to_truth_value(std::string_view text) {
@@ -23,6 +28,29 @@ std::optional<float> to_truth_value(std::string_view text) {
 bool starts_as_number(std::string_view text) {
   const std::size_t start = text.find_first_not_of(" +-.,(<>=~'$€£¥−");
   return start != std::string_view::npos && text[start] >= '0' && text[start] <= '9';
+}
+
+bool may_group_thousands(std::string_view number) {
+  const std::size_t start = number.find_first_not_of("+-");
+  const std::size_t mark = number.find_first_of(".,");
+  return number.size() == mark + 4 && mark > start && mark - start <= 3 && number[start] != '0' &&
+         number.find_first_of("eE") == std::string_view::npos;
+}
+
+bool is_header_word(std::string_view text) {
+  const std::string word = lower_case(text);
+  return word == "label" || word == "labels" || word == "class" || word == "target";
+}
+
+bool opens_with_stray_class(const TextColumn& labels) {
+  constexpr std::ptrdiff_t rare = 5;
+  if (labels.indices.empty() || labels.at(0).empty() || std::ranges::all_of(labels.texts, is_any_number))
+    return false;
+  std::vector<std::size_t> counts(labels.texts.size());
+  for (const std::uint32_t index : labels.indices) {
+    if (index != TextColumn::missing) ++counts[index];
+  }
+  return counts[labels.indices[0]] == 1 && rare * std::ranges::count(counts, 1) <= std::ssize(labels.indices);
 }
 
 MissingWords::MissingWords(const std::optional<std::vector<std::string>>& words)
@@ -62,9 +90,11 @@ void TextCollector::append(const TextCollector& later, std::size_t first_row) {
     indices_.push_back(index == TextColumn::missing ? index : own[index]);
 }
 
-TextColumn TextCollector::finish(std::string name, std::size_t rows) && {
+TextColumn TextCollector::finish(std::string name, std::size_t rows, Spelling spelling) && {
   for (const std::string& text : texts_) to_utf8(text);
   indices_.resize(rows, TextColumn::missing);
+  if (spelling == Spelling::verbatim) return {std::move(name), std::move(texts_), std::move(indices_)};
+  for (std::string& text : texts_) text = plain_text(text);
   return TextColumn::sorted(std::move(name), texts_, std::move(indices_));
 }
 

@@ -15,12 +15,22 @@ namespace sclpp::io {
 
 /// With either decimal mark.
 std::optional<double> to_any_number(std::string_view text);
+bool is_any_number(std::string_view text);
 
 /// TRUE and FALSE, in any case, are 1 and 0.
 std::optional<float> to_truth_value(std::string_view text);
 
 /// As do an amount with its unit, a date, and a number that is mistyped or in another notation.
 bool starts_as_number(std::string_view text);
+
+/// Whether a number with a mark is like 1,234 or 1.234, which could be a thousand and more.
+bool may_group_thousands(std::string_view number);
+
+/// Such as "label", which is hardly a class.
+bool is_header_word(std::string_view text);
+
+/// Whether the first row alone has its class, where that is rare: it may well be a header.
+bool opens_with_stray_class(const TextColumn& labels);
 
 class MissingWords {
  public:
@@ -35,6 +45,9 @@ class MissingWords {
   std::vector<std::string> words_;
 };
 
+/// Whether texts that mean the same become one, and are sorted.
+enum class Spelling : std::uint8_t { merged, verbatim };
+
 /// The texts of a column, for some of its rows.
 class TextCollector {
  public:
@@ -43,7 +56,8 @@ class TextCollector {
   /// Adds the rows of `later`, from `first_row` on.
   void append(const TextCollector& later, std::size_t first_row);
   /// Throws if a text is not UTF-8.
-  [[nodiscard]] TextColumn finish(std::string name, std::size_t rows) &&;
+  [[nodiscard]] TextColumn finish(std::string name, std::size_t rows,
+                                  Spelling spelling = Spelling::merged) &&;
 
   /// In the order in which they came.
   [[nodiscard]] const std::vector<std::string>& texts() const { return texts_; }

@@ -8,6 +8,7 @@
 
 #include "bytes/text.hpp"
 #include "sclpp/parallel.hpp"
+#include "table/spelling.hpp"
 
 namespace sclpp::io {
 namespace {
@@ -61,15 +62,13 @@ bool holds_serial_numbers(const Samples& samples, std::size_t feature) {
 
 std::optional<std::size_t> only_in_another_case(const std::vector<std::string>& names,
                                                 const std::string& name) {
-  const auto is_alike = [lower = lower_case(name)](const std::string& other) {
-    return lower_case(other) == lower;
-  };
+  const auto is_alike = [key = name_key(name)](const std::string& other) { return name_key(other) == key; };
   if (std::ranges::count_if(names, is_alike) != 1) return {};
   return std::ranges::find_if(names, is_alike) - names.begin();
 }
 
-/// Gives a column the name that training had for it, if the two differ only in case and nothing else is
-/// alike.
+/// Gives a column or a category the name that training had for it, if the two differ only in spelling and
+/// nothing else is alike.
 void respell(std::vector<std::string>& names, const std::vector<std::string>& trained) {
   struct Spellings {
     std::vector<std::string*> here;
@@ -77,9 +76,9 @@ void respell(std::vector<std::string>& names, const std::vector<std::string>& tr
   };
   if (names == trained) return;
   std::unordered_map<std::string, Spellings> alike;
-  for (std::string& name : names) alike[lower_case(name)].here.push_back(&name);
-  for (const std::string& name : trained) alike[lower_case(name)].in_training.push_back(&name);
-  for (const auto& [lower, spellings] : alike) {
+  for (std::string& name : names) alike[name_key(name)].here.push_back(&name);
+  for (const std::string& name : trained) alike[name_key(name)].in_training.push_back(&name);
+  for (const auto& [key, spellings] : alike) {
     if (spellings.here.size() == 1 && spellings.in_training.size() == 1)
       *spellings.here[0] = *spellings.in_training[0];
   }
@@ -117,6 +116,7 @@ ColumnPlan::ColumnPlan(SourceColumns source, const TableReadOptions& options, bo
   } else if (!label_) {
     label_ = uses_.size() - 1;
   }
+  if (!features) schema_.named = source_.named;
   schema_.validate();
   words_.resize(sources_.size());
   for (std::size_t feature = 0; feature < sources_.size(); ++feature) {
@@ -126,7 +126,7 @@ ColumnPlan::ColumnPlan(SourceColumns source, const TableReadOptions& options, bo
   }
   if (label_) uses_[*label_].text = true;
   if (group_) uses_[*group_].text = true;
-  for (const std::size_t column : kept_) uses_[column].text = true;
+  for (const std::size_t column : kept_) uses_[column].kept = true;
 }
 
 std::string ColumnPlan::title(std::size_t column) const {
@@ -259,7 +259,7 @@ void ColumnPlan::check_roles(const Table& table) const {
 }
 
 TableFile ColumnPlan::assemble(std::size_t rows, const std::shared_ptr<float[]>& values,
-                               const std::function<TextColumn(std::size_t column)>& text_of) {
+                               const std::function<TextColumn(std::size_t column, Spelling)>& text_of) {
   const std::size_t width = features();
   for (const float marker : missing_.numbers()) {
     parallel_blocks(rows, block_rows, options_.threads, [&](std::size_t begin, std::size_t end, int) {
@@ -270,7 +270,7 @@ TableFile ColumnPlan::assemble(std::size_t rows, const std::shared_ptr<float[]>&
   for (std::size_t feature = 0; feature < width; ++feature) {
     Column& column = file.table.schema.columns[feature];
     std::optional<TextColumn>& words = words_[feature];
-    if (column.categories) words = text_of(sources_[feature]);
+    if (column.categories) words = text_of(sources_[feature], Spelling::merged);
     if (!words) continue;
     constexpr std::size_t exact_in_a_float = std::size_t{1} << 24;
     if (words->texts.size() > exact_in_a_float) fail("{} has too many categories", title(sources_[feature]));
@@ -278,11 +278,15 @@ TableFile ColumnPlan::assemble(std::size_t rows, const std::shared_ptr<float[]>&
       const std::uint32_t index = words->indices[row];
       values[row * width + feature] = index == TextColumn::missing ? NAN : static_cast<float>(index);
     }
+    // A number keeps its spelling, since 01 is not 1.
+    if (options_.like != nullptr && column.categories && std::ranges::none_of(words->texts, is_any_number))
+      respell(words->texts, *column.categories);
     column.categories = std::move(words->texts);
   }
-  if (label_) file.table.labels = text_of(*label_);
-  if (group_) file.table.groups = text_of(*group_);
-  for (const std::size_t column : kept_) file.kept.push_back(text_of(column));
+  if (label_) file.table.labels = text_of(*label_, Spelling::merged);
+  if (group_) file.table.groups = text_of(*group_, Spelling::merged);
+  if (group_) check_groups(file.table.groups.value().texts);
+  for (const std::size_t column : kept_) file.kept.push_back(text_of(column, Spelling::verbatim));
   check_roles(file.table);
   return file;
 }

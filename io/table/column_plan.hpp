@@ -34,6 +34,8 @@ class ColumnPlan {
     std::optional<std::size_t> feature;
     /// Whether its cells are wanted as text. They can be both.
     bool text = false;
+    /// Whether they are to be copied as they are.
+    bool kept = false;
   };
 
   /// `labels` says whether a column must hold them, and `features` whether any are wanted.
@@ -49,9 +51,10 @@ class ColumnPlan {
   /// Makes categories of a feature that turned out to hold only words. Throws if that is not safe.
   void accept_words(std::size_t column, TextColumn words);
 
-  /// `values` has the numbers of the features, and `text_of` gives a column whose Use asks for text.
+  /// `values` has the numbers of the features, and `text_of` gives a column whose Use asks for text, or
+  /// verbatim one that is kept.
   [[nodiscard]] TableFile assemble(std::size_t rows, const std::shared_ptr<float[]>& values,
-                                   const std::function<TextColumn(std::size_t column)>& text_of);
+                                   const std::function<TextColumn(std::size_t column, Spelling)>& text_of);
 
  private:
   [[nodiscard]] std::size_t find(const std::string& reference) const;

@@ -9,6 +9,7 @@
 #include "sclpp/io/mat_file.hpp"
 #include "sclpp/parallel.hpp"
 #include "table/formats.hpp"
+#include "table/spelling.hpp"
 #include "volume/stored_values.hpp"
 
 namespace sclpp::io {
@@ -17,7 +18,7 @@ namespace {
 constexpr std::size_t block_rows = 256;
 
 TextColumn column_as_text(const Matrix& matrix, std::size_t column, std::string name,
-                          const MissingWords& missing) {
+                          const MissingWords& missing, Spelling spelling = Spelling::merged) {
   const std::size_t step = matrix.column_major ? 1 : matrix.columns;
   TextCollector texts;
   visit_type(matrix.type, [&]<class T>(T) {
@@ -26,10 +27,11 @@ TextColumn column_as_text(const Matrix& matrix, std::size_t column, std::string 
     for (std::size_t row = 0; row < matrix.rows; ++row) {
       const T value = values[row * step];
       const std::string text = fmt::format("{}", value);
-      if (!std::isnan(value) && !missing.contains(text)) texts.add(row, text);
+      if (spelling == Spelling::verbatim || (!std::isnan(value) && !missing.contains(text)))
+        texts.add(row, text);
     }
   });
-  return std::move(texts).finish(std::move(name), matrix.rows);
+  return std::move(texts).finish(std::move(name), matrix.rows, spelling);
 }
 
 std::shared_ptr<float[]> features_of(const Matrix& matrix, const ColumnPlan& plan, int threads) {
@@ -38,7 +40,8 @@ std::shared_ptr<float[]> features_of(const Matrix& matrix, const ColumnPlan& pla
   const std::size_t column_step = matrix.column_major ? matrix.rows : 1;
   bool in_place = matrix.type == ElementType::f32 && !matrix.column_major && features == matrix.columns;
   for (std::size_t column = 0; column < matrix.columns; ++column)
-    in_place = in_place && plan.uses()[column].feature == column && !plan.uses()[column].text;
+    in_place = in_place && plan.uses()[column].feature == column && !plan.uses()[column].text &&
+               !plan.uses()[column].kept;
   if (in_place)
     return {std::const_pointer_cast<void>(matrix.values),
             static_cast<float*>(const_cast<void*>(matrix.values.get()))};
@@ -87,6 +90,7 @@ Matrix matrix_of(const ArrayFile& array, bool column_major, Wanted wanted) {
 }
 
 TextColumn column_of_texts(std::string name, std::vector<std::string> cells, const MissingWords& missing) {
+  std::ranges::transform(cells, cells.begin(), plain_text);
   std::ranges::replace_if(
       cells, [&](const std::string& cell) { return missing.contains(cell); }, "");
   return TextColumn::of(std::move(name), cells);
@@ -130,8 +134,9 @@ TableFile table_of_matrix(const Matrix& matrix, SourceColumns source, const Tabl
                           Wanted wanted) {
   ColumnPlan plan(std::move(source), options, wanted.labels, wanted.features);
   TableFile file = plan.assemble(
-      matrix.rows, features_of(matrix, plan, options.threads),
-      [&](std::size_t column) { return column_as_text(matrix, column, plan.name(column), plan.missing()); });
+      matrix.rows, features_of(matrix, plan, options.threads), [&](std::size_t column, Spelling spelling) {
+        return column_as_text(matrix, column, plan.name(column), plan.missing(), spelling);
+      });
   check_finite(file.table, options.threads);
   return file;
 }

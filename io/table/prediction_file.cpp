@@ -1,5 +1,6 @@
 #include "sclpp/io/prediction_file.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 
@@ -14,12 +15,12 @@ namespace {
 
 constexpr std::size_t block_rows = 2048;
 
-/// Names such as -1, ++ and -ve stay as they are: they hold no sum, cell, call or link to compute.
+/// Numbers and names such as ++ and +/- stay as they are: they hold nothing to compute.
 bool is_formula(std::string_view text) {
   text = trim(text);
   if (text.size() < 2) return false;
   if (text[0] != '+' && text[0] != '-') return text[0] == '=' || text[0] == '@';
-  return text.find_first_of("(|!0123456789") != std::string_view::npos && !to_any_number(text);
+  return text.find_first_not_of("+-/") != std::string_view::npos && !to_any_number(text);
 }
 
 void append_field(std::string& line, std::string_view text) {
@@ -40,7 +41,8 @@ void check_prediction_output(const std::filesystem::path& path) {
 }
 
 void write_predictions(const std::filesystem::path& path, const Prediction& prediction,
-                       std::span<const ClassInfo> classes, std::span<const TextColumn> kept, int threads) {
+                       std::span<const ClassInfo> classes, std::span<const TextColumn> kept,
+                       std::span<const EmptyRows> empty_rows, int threads) {
   check_prediction_output(path);
   const char delimiter = has_extension(path, ".tsv") ? '\t' : ',';
   const std::size_t rows = prediction.classes.size();
@@ -62,7 +64,14 @@ void write_predictions(const std::filesystem::path& path, const Prediction& pred
   OutputFile file(path);
   file.write(header + '\n');
 
+  const std::size_t width = kept.size() + 1 + shares;
+  const std::string empty_cells = width == 1 ? "\"\"\n" : std::string(width - 1, delimiter) + '\n';
   const auto append_row = [&](std::string& text, std::size_t row) {
+    auto run = std::ranges::lower_bound(empty_rows, row, {}, &EmptyRows::row);
+    for (; run != empty_rows.end() && run->row == row; ++run) {
+      for (std::size_t index = 0; index < run->count; ++index)
+        text += run->cells ? empty_cells.c_str() : "\n";
+    }
     for (const TextColumn& column : kept) {
       append_field(text, column.at(row));
       text += delimiter;

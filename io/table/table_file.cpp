@@ -5,6 +5,7 @@
 #include "bytes/text.hpp"
 #include "sclpp/io/mat_file.hpp"
 #include "table/formats.hpp"
+#include "table/spelling.hpp"
 #include "table/text_pieces.hpp"
 
 namespace sclpp::io {
@@ -37,29 +38,8 @@ TableFile read_any_format(const fs::path& path, const TableReadOptions& options,
   return libsvm ? read_libsvm(file, options, wanted) : read_delimited(file, options, wanted);
 }
 
-bool is_header_word(std::string_view text) {
-  const std::string word = lower_case(text);
-  return word.starts_with("label") || word == "class" || word == "target";
-}
-
-/// A lone column has no neighbours to tell its header by. A word that never recurs is one if there is a row
-/// to spare, or if it could hardly be a class. Only such a word may have titles above it.
-void drop_header(TextColumn& labels, std::size_t rows) {
-  const std::size_t spare = labels.indices.size() - std::min(rows, labels.indices.size());
-  const std::size_t place = spare > 1 && is_header_word(labels.at(spare - 1)) ? spare - 1 : 0;
-  const std::string header(labels.at(place));
-  const auto is_number = [](const std::string& text) { return to_any_number(text).has_value(); };
-  if (header.empty() || is_number(header) || std::ranges::count(labels.indices, labels.indices[place]) > 1)
-    return;
-  const bool no_class = is_header_word(header) ||
-                        std::ranges::count_if(labels.texts, is_number) + 1 == std::ssize(labels.texts);
-  if (spare != 1 && !no_class) return;
-  std::vector<std::string> cells;
-  for (std::size_t row = place + 1; row < labels.indices.size(); ++row) cells.emplace_back(labels.at(row));
-  labels = TextColumn::of(header, cells);
-}
-
-TextColumn read_label_file(const TableReadOptions& data_options, const Table& table) {
+TextColumn read_label_file(const TableReadOptions& data_options, const TableFile& data) {
+  const Table& table = data.table;
   const fs::path& path = data_options.label_file;
   const std::size_t rows = table.samples.rows;
   TableReadOptions options{.purpose = TableReadOptions::Purpose::describe,
@@ -67,25 +47,15 @@ TextColumn read_label_file(const TableReadOptions& data_options, const Table& ta
                            .missing = table.schema.layout.missing,
                            .threads = data_options.threads};
   if (is_mat_file(path)) return read_mat_labels(path, options, rows);
-  TableFile file = read_any_format(path, options, {.features = false});
-  TextColumn labels = std::move(file.table.labels).value();
-  if (labels.name == "1") drop_header(labels, rows);
-  if (labels.indices.size() != rows)
-    fail("there are {} labels, but the table has {} rows", labels.indices.size(), rows);
-  return labels;
+  return align_labels(read_any_format(path, options, {.features = false}), data);
 }
 
 /// Such texts stay apart, but are likely to be one text typed in two ways.
 void note_near_repeats(const std::string& column, const std::vector<std::string>& texts,
                        std::vector<std::string>& notes) {
-  std::unordered_map<std::string, std::string_view> seen;
-  for (const std::string& text : texts) {
-    const auto [other, added] =
-        seen.emplace(lower_case(text.substr(0, text.find_last_not_of('.') + 1)), text);
-    if (added) continue;
+  if (const auto alike = find_near_repeat(texts)) {
     notes.push_back(fmt::format("the column {} has both {} and {}, which count as different", quote(column),
-                                quote(other->second), quote(text)));
-    return;
+                                quote(texts[alike->first]), quote(texts[alike->second])));
   }
 }
 
@@ -94,7 +64,6 @@ void add_notes(TableFile& file) {
   for (const Column& column : table.schema.columns) {
     if (column.categories) note_near_repeats(column.name, *column.categories, file.notes);
   }
-  if (table.groups) note_near_repeats(table.groups->name, table.groups->texts, file.notes);
   if (!table.labels) return;
   note_near_repeats(table.labels->name, table.labels->texts, file.notes);
   if (const auto count = std::ranges::count(table.labels->indices, TextColumn::missing); count > 0)
@@ -111,7 +80,7 @@ TableFile read_table(const fs::path& path, const TableReadOptions& options) {
       naming_place(path, [&] { return read_any_format(path, options, {labelled && !separate}); });
   Table& table = file.table;
   if (separate)
-    table.labels = naming_place(options.label_file, [&] { return read_label_file(options, table); });
+    table.labels = naming_place(options.label_file, [&] { return read_label_file(options, file); });
   add_notes(file);
   for (std::string& note : file.notes) note = fmt::format("{}: {}", path.string(), note);
   return file;

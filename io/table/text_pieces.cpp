@@ -81,9 +81,9 @@ std::size_t count_line_ends(std::string_view text) {
 }
 
 std::string_view first_row(std::string_view text) {
-  bool quoted = false;
+  QuoteState quotes;
   std::size_t size = 0;
-  for (; size < text.size() && (quoted || !is_line_end(text[size])); ++size) quoted ^= text[size] == '"';
+  while (size < text.size() && (quotes.step(text[size]) || !is_line_end(text[size]))) ++size;
   return text.substr(0, size);
 }
 

@@ -25,12 +25,33 @@ class LineError : public Error {
   LineError(std::size_t line, std::string_view cause) : Error(fmt::format("{}: {}", line, cause)) {}
 };
 
+constexpr std::string_view misplaced_quote = "a quote is misplaced or never closed";
+
 inline bool is_line_end(char letter) {
   return letter == '\n' || letter == '\r';
 }
 
 /// LF, CRLF and CR each count once.
 std::size_t count_line_ends(std::string_view text);
+
+/// Follows a table's text. Only a quote at the start of a cell opens one, unlike that in 12" wafers.
+class QuoteState {
+ public:
+  /// Whether the text is in quotes after `letter`.
+  bool step(char letter) {
+    if (letter == '"' && (quoted_ || may_open_)) {
+      quoted_ = !quoted_;
+      may_open_ = true;
+    } else if (letter != ' ') {
+      may_open_ = letter == ',' || letter == ';' || letter == '\t' || is_line_end(letter);
+    }
+    return quoted_;
+  }
+
+ private:
+  bool quoted_ = false;
+  bool may_open_ = true;
+};
 
 /// The start of `text`, up to the first line end that is not in quotes.
 std::string_view first_row(std::string_view text);

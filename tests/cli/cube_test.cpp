@@ -190,6 +190,10 @@ TEST_CASE_FIXTURE(SceneWorkspace, "evaluate samples, or leaves a cube out") {
   CHECK(sampled["accuracy"] == 1);
   CHECK(sampled["unfiltered"]["balanced_accuracy"] == 1);
   write("list.csv", "data,labels,group\nscene.hdr,truth.hdr,Ann\nscene.img,truth.png,Bo\n");
+  check_refused("cube evaluate --list list.csv", 1, "list.csv:3: scene.img is in the groups");
+  write("copy.hdr", read("scene.hdr"));
+  write("copy.img", read("scene.img"));
+  write("list.csv", "data,labels,Patient ID\nscene.hdr,truth.hdr,Ann\ncopy.img,truth.png,Bo\n");
   CHECK(succeed("cube evaluate --list list.csv")["rounds"][1]["name"] == "Bo");
   CHECK(succeed("cube evaluate --list list.csv --group data")["rounds"][0]["trained_on"] == 760);
   CHECK(succeed("cube evaluate scene.hdr truth.hdr --test scene.img truth.png")["rounds"][0]["scored"] ==

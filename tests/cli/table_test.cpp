@@ -40,6 +40,10 @@ TEST_CASE("train and classify a table, with one result on every device") {
   CHECK_CONTAINS(report["notes"][0],
                  "categories of \"coat\" that were not trained on count as missing: 1 of 3");
 
+  space.write("gaps.csv", "size,coat\n,\n20.5,long\n\n0.5,short\n,\n");
+  space.succeed("table classify gaps.csv --model pets.model --out g.csv --labels-only");
+  CHECK(space.read("g.csv") == "label\n\"\"\ndog\n\nmouse\n");
+
   const json devices = space.succeed("devices")["devices"];
   for (const json& device : devices) {
     const std::string on = " --threads 3 --device " + device["id"].get<std::string>();

@@ -362,7 +362,7 @@ TEST_SUITE_BEGIN("samples");
 TEST_CASE("ENVI files from other programs have their expected values") {
   enum Column { name, variable, axes_lengths, axes, type, minimum, maximum, sum, maximum_at };
   int seen = 0;
-  io::read_csv(sample("formats/expected.tsv"), [&](const io::CsvRow& row) {
+  std::ranges::for_each(io::read_csv(sample("formats/expected.tsv")), [&](const io::CsvRow& row) {
     const auto text = [&](Column column) { return std::string(row.fields[column]); };
     if (!text(name).starts_with("envi/")) return;
     ++seen;

@@ -42,6 +42,12 @@ TEST_CASE_FIXTURE(TableFiles, "a table reads alike as spreadsheets, R, pandas an
            "Animals,,\nExported:,2024-01-31,\n,,\na,b,y\n1.5,2,cat\n,,\n-3,,dog\n,,\n",
            "Animals, March\na,b,y\n1.5,2,cat\n-3,,dog\n",
            "# one, two, three\na,b,y\n1.5,2,cat\n-3,,dog\n",
+           "Study \"A\", 2024\na,b,y\n1.5,2,cat\n-3,,dog\n",
+           "12\" cages\na;b;y\n1,5;2;cat\n-3;;dog\n",
+           "\"Pets\" of March,,\na,b,y\n1.5,2,cat\n-3,,dog\n",
+           "2024,,\na,b,y\n1.5,2,cat\n-3,,dog\n",
+           "2024\na,b,y\n1.5,2,cat\n-3,,dog\n",
+           "a\u00a0,b,y\n1.5\u00a0,2,cat\u00a0\n\u00a0,,\n-3,\u00a0,\u200bdog\n",
            "sep=;\na;b;y\n1,5;2;cat\n-3;;dog\n",
            "a,b,y,\n1.5,2,cat,\n-3,,dog,\n",
            "a,b,y\n1.5,2,cat,\n-3,,dog,\n",
@@ -70,6 +76,33 @@ TEST_CASE_FIXTURE(TableFiles, "a first row of values is kept, and one of names i
   CHECK_ERROR(shown("5,2x,1,0\n3,4,5,1\n"), "t.csv:1: column 2: \"2x\" is not a number");
 }
 
+TEST_CASE_FIXTURE(TableFiles, "a header of wavelengths is no row of values") {
+  const auto spectra = [](const std::string& header, bool labelled) {
+    return repeat(header + '\n', 10, [&](int row) {
+      return fmt::format("7,{},9{}", row % 5, !labelled ? "" : row % 2 ? ",a" : ",b");
+    });
+  };
+  CHECK(load(spectra("400.5,310.5,420.5,Label", true)).table.samples.rows == 10);
+  CHECK(shown("450,550,class\n1,2,0\n3,4,1\n") == "450,550: 1,2=0 3,4=1");
+  CHECK(shown("4,5,target\n1,2,other\n3,4,target\n") == "1,2: 4,5=target 1,2=other 3,4=target");
+  CHECK_ERROR(load(spectra("400,310,420,outcome", true)), "t.csv:1: only this row has the class \"outcome\"");
+  CHECK(load(spectra("400,310,420,outcome", true), {.header = false}).table.samples.rows == 11);
+  CHECK_ERROR(
+      load(repeat("4,5,target\n", 300, [](int row) { return row < 299 ? "1,2,other" : "1,2,target"; })),
+      "give --header-row yes or no");
+
+  const Options apart{.label_file =
+                          put("y.csv", repeat("outcome\n", 10, [](int row) { return row % 2 ? "a" : "b"; }))};
+  CHECK(load(spectra("400,410,420", false), apart).table.labels.value().texts.size() == 2);
+  CHECK_ERROR(load(spectra("400,410,450", false), apart), "t.csv:1: only this row has its numbers in order");
+  CHECK_ERROR(load(spectra("400,310,420", false), apart), "\"outcome\" occurs only in the first row");
+
+  const Schema trained = load(spectra("400,410,420,label", true)).table.schema;
+  CHECK(shown("410.0,4e2,420.00\n1,2,3\n", to_predict(trained)) == "400,410,420: 2,1,3");
+  CHECK(shown("1,2,4\n5,3,4\n", to_predict(trained)) == "400,410,420: 1,2,4 5,3,4");
+  CHECK_ERROR(shown("401,411,421\n5,3,4\n", to_predict(trained)), "lacks the column \"400\"");
+}
+
 TEST_CASE_FIXTURE(TableFiles, "a faulty table is an error with file, line and column") {
   CHECK_ERROR(shown(""), "t.csv:1: the table is empty");
   CHECK_ERROR(shown("\n,,\n"), "t.csv:1: the table is empty");
@@ -86,6 +119,7 @@ TEST_CASE_FIXTURE(TableFiles, "a faulty table is an error with file, line and co
     CHECK_ERROR(shown(fmt::format("a,y\n1,x\n{},x\n", cell)), "is not a number");
   CHECK_ERROR(shown("a,y\n1,x\n-Inf,x\n"), "\"-Inf\" is infinite");
   CHECK_ERROR(shown("a,y\n1,x\n2,\"x\n"), "t.csv:3: a quote");
+  CHECK_ERROR(shown("a,12\" b,y\n1,2,x\n3,4,x\n"), "t.csv:1: a quote");
   CHECK_ERROR(shown("a,a,y\n1,2,x\n"), "the column \"a\" appears twice");
   CHECK_ERROR(shown("y,a,y\n1,2,x\n"), "the column \"y\" appears twice");
   CHECK_ERROR(shown("1 2 3\n4 5 6\n"), "separate columns by commas");
@@ -105,6 +139,19 @@ TEST_CASE_FIXTURE(TableFiles, "a decimal mark in doubt is never guessed") {
   CHECK_ERROR(shown("a;b;y\n1,5;1.234;x\n2,5;999;x\n"), "\"1.234\" is not a number");
   const std::string late = repeat("a;y\n", 500, [](int) { return "1;x"; }) + "2,5;x\n";
   CHECK(load(late).table.samples.row(500)[0] == 2.5F);
+
+  CHECK_ERROR(shown("year;a;y\n2024;987;x\n2025;2.925;x\n"), "t.csv:3: column 2 (\"a\"): \"2.925\" may have");
+  CHECK_ERROR(shown("a;y\n2,925;x\n987;x\n"), "or a thousands separator; give --decimal comma");
+  CHECK_ERROR(shown("a\ty\n2.925\tx\n987\tx\n"), "or a thousands separator; give --decimal point");
+  CHECK(shown("a;y\n2.925;x\n987;x\n", {.decimal_comma = false}) == "a: 2.925=x 987=x");
+  CHECK(shown("a;b;y\n2,925;0,125;x\n") == "a,b: 2.925,0.125=x");
+  CHECK(shown("a;y\n2.925;x\n1987;x\n") == "a: 2.925=x 1987=x");
+  CHECK(shown("a\ty\n2.925\tx\n987.000\tx\n") == "a: 2.925=x 987=x");
+  for (const std::string mark : {".", ","}) {
+    const std::string doubtful = repeat("a;y\n", 500, [](int) { return "987;x"; }) + "2" + mark + "925;x\n";
+    CHECK_ERROR(load(doubtful), "t.csv:502: column 1 (\"a\"): \"2" + mark + "925\" may have");
+    CHECK(load(doubtful + "1" + mark + "5;x\n").table.samples.row(500)[0] == 2.925F);
+  }
 }
 
 TEST_CASE_FIXTURE(TableFiles, "text is categories only where that is safe") {
@@ -143,6 +190,20 @@ TEST_CASE_FIXTURE(TableFiles, "the label, the group and kept columns are chosen 
   CHECK_CONTAINS(file.notes.at(0), "rows without a label are left out: 1 of 2");
   CHECK(shown(text, {.group = "patient", .ignore = {"y"}}) == "a: 1=2 3=4");
   CHECK_ERROR(shown(text, {.label = "y", .group = "y"}), "both the label and the group");
+  CHECK_ERROR(shown("g,a,y\nP1,1,x\np1,2,x\n", {.group = "g"}), "the groups \"P1\" and \"p1\" look like one");
+}
+
+TEST_CASE_FIXTURE(TableFiles, "kept cells are copied as they are, and classes that look the same are one") {
+  const std::vector<std::string> ids{"12E3", "12000", "1.0", "1", "NA", "null", "", " e\u0301\u00a0"};
+  const io::TableFile file =
+      load(repeat("id,a,y\n", 8,
+                  [&](int row) {
+                    return fmt::format("\"{}\",1,{}", ids[row],
+                                       row % 2 ? "gru\u0308n\u00a0b" : "gr\u00fcn b\u00a0");
+                  }),
+           {.ignore = {"id"}, .keep = {"id"}});
+  for (std::size_t row = 0; row < ids.size(); ++row) CHECK(file.kept.at(0).at(row) == ids[row]);
+  CHECK(file.table.labels.value().texts == std::vector<std::string>{"gr\u00fcn b"});
 }
 
 TEST_CASE_FIXTURE(TableFiles, "other marks of a missing value are remembered") {
@@ -154,6 +215,7 @@ TEST_CASE_FIXTURE(TableFiles, "other marks of a missing value are remembered") {
 TEST_CASE_FIXTURE(TableFiles, "a later table is read as the first was") {
   const Schema named = load("y,a,c\nx,1,red\nz,2,7up\n", {.label = "y", .categorical = {"c"}}).table.schema;
   CHECK(shown("note,c,a\n1?,5,3\n", to_predict(named)) == "a,c{5}: 3,0");
+  CHECK(shown("a,c\n3,Red\n", to_predict(named)) == "a,c{red}: 3,0");
   CHECK(shown("3,red\n", to_predict(named)) == "a,c{red}: 3,0");
   CHECK(shown("x,3,red\n", to_predict(named)) == "a,c{red}: 3,0");
   CHECK(shown("c,y,a\nred,x,3\n", {.like = &named}) == "a,c{red}: 3,0=x");
@@ -182,6 +244,21 @@ TEST_CASE_FIXTURE(TableFiles, "labels come from a file of their own") {
   CHECK(with("kind\ngrey soil\nsand\nsand\n") == "a: 1=grey soil 2=sand 3=sand");
   CHECK_ERROR(with("kind\n1\n2\n"), "y.csv: there are 2 labels, but the table has 3 rows");
   CHECK_ERROR(with("p\nq\np\nq\n"), "there are 4 labels");
+
+  for (const char* labels :
+       {"kind\np\n\"\"\nq\n", "label\r\np\r\n\"\"\r\nq\r\n\r\n", "p\n\"\"\nq\n", "a,b\nu,p\n,\nu,q\n"})
+    CHECK(with(labels, labels[0] == 'a' ? "b" : "") == "a: 1=p 2= 3=q");
+  CHECK(with("kind\np\np\n\"\"\n") == "a: 1=p 2=p 3=");
+  CHECK(with("kind\np\n\nq\np\n\"\"\n\"\"\n") == "a: 1=p 2=q 3=p");
+  CHECK(with("Study \"A\", 2024\nlabel\np\nq\np\n") == "a: 1=p 2=q 3=p");
+  CHECK(with("0\np\nq\np\n") == "a: 1=p 2=q 3=p");
+  CHECK_ERROR(with("kind\np\n\np\n"), "y.csv:3: this line is empty, and \"kind\" may be a header");
+  CHECK_ERROR(with("Title\nkind\np\n\np\n"), "y.csv:4: this line is empty");
+  CHECK_ERROR(with("label\np\n\np\n"), "the table has 3 rows; line 3 is empty");
+  const Options gap{.label_file = put("gap.csv", "label\np\n\nq\np\n")};
+  CHECK(shown("a,b\n1,1\n,\n2,2\n3,3\n", gap) == "a,b: 1,1=p 2,2=q 3,3=p");
+  CHECK_ERROR(shown("a,b\n1,1\n2,2\n,\n3,3\n", gap), "empty rows in different places");
+  CHECK_ERROR(shown("a,b\n1,1\n,\n3,3\n", gap), "its line 3 is empty");
 }
 
 TEST_CASE_FIXTURE(TableFiles, "a table of many pieces is exact on any number of threads") {
@@ -246,11 +323,16 @@ TEST_CASE_FIXTURE(TableFiles, "predictions keep names as text") {
         "id,label,p_-1,p_=A1,\"p_a, \"\"b\"\"\"\n007,\"a, "
         "\"\"b\"\"\",0,0.1,0.9\n,-1,1,0,0\nx,'=A1,0.25,0.5,0.25\n");
 
+  const io::TableFile gaps =
+      load("id,a,y\r\n-A+B,1,x\r\n,,\r\n\r\n+/-,2,x\r\n-ve,3,x\r\n,,\r\n", {.keep = {"id"}});
+  io::write_predictions(path() / "p.csv", {{0, 0, 0}, {}}, classes, gaps.kept, gaps.empty_rows);
+  CHECK(read_file(path() / "p.csv") == "id,label\n'-A+B,-1\n,\n\n+/-,-1\n'-ve,-1\n");
+
   prediction = {std::vector<std::uint8_t>(40'000), std::vector<float>(40'000)};
   std::string expected = "label\tp_-1\n";
   for (int row = 0; row < 40'000; ++row)
     expected += fmt::format("-1\t{}\n", prediction.probabilities[row] = row);
-  io::write_predictions(path() / "p.tsv", prediction, std::span(classes).first(1), {}, 3);
+  io::write_predictions(path() / "p.tsv", prediction, std::span(classes).first(1), {}, {}, 3);
   CHECK((read_file(path() / "p.tsv") == expected));
   CHECK_ERROR(io::check_prediction_output(path() / "p.npy"), "written as .csv");
 }

@@ -30,7 +30,7 @@ std::size_t flat_index(std::string_view indices, const std::vector<std::size_t>&
   return flat;
 }
 
-void check_row(std::span<const std::string_view> row) {
+void check_row(std::span<const std::string> row) {
   INFO(std::string(row[file]));
   const std::filesystem::path path = sample("formats") / row[file];
   const io::ArrayFile array =
@@ -58,7 +58,7 @@ TEST_SUITE_BEGIN("samples");
 TEST_CASE("files from other programs have their expected values") {
   const std::set<std::string> formats{"dicom", "matlab", "metaimage", "nifti", "nrrd"};
   std::set<std::string> seen;
-  io::read_csv(sample("formats/expected.tsv"), [&](const io::CsvRow& row) {
+  std::ranges::for_each(io::read_csv(sample("formats/expected.tsv")), [&](const io::CsvRow& row) {
     const std::string format = std::filesystem::path(row.fields[file]).parent_path();
     if (!formats.contains(format)) return;
     seen.insert(format);

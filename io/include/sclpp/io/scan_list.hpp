@@ -15,8 +15,14 @@ struct ScanEntry {
   std::filesystem::path dark;
 };
 
+struct ScanList {
+  std::vector<ScanEntry> entries;
+  std::vector<std::string> ignored_columns;
+};
+
 /// Reads a CSV file with the columns data and labels, and optionally group, white and dark, in any order and
-/// case. Relative paths start from the list's folder. Throws Error naming the file and the line.
-std::vector<ScanEntry> read_scan_list(const std::filesystem::path& path);
+/// case. Relative paths start from the list's folder. A scan or a group has one spelling in all entries.
+/// Throws Error naming the file and the line, also for what could put one patient into two groups.
+ScanList read_scan_list(const std::filesystem::path& path);
 
 }  // namespace sclpp::io

@@ -45,13 +45,25 @@ struct TableReadOptions {
   int threads = 0;
 };
 
+/// A run of empty rows in a text file, which are not in the table.
+struct EmptyRows {
+  /// How many of the table's rows lie above it.
+  std::size_t row = 0;
+  std::size_t line = 0;
+  std::size_t count = 1;
+  /// Whether they have cells, as `,,` and `""` do, which makes them rows to pandas and R.
+  bool cells = false;
+};
+
 struct TableFile {
   /// "CSV", "TSV", "LIBSVM", "NPY" or "MAT".
   std::string format;
   Table table;
+  /// Their texts are the cells as they are, neither merged nor sorted.
   std::vector<TextColumn> kept;
   /// What was passed over, for the user to see.
   std::vector<std::string> notes;
+  std::vector<EmptyRows> empty_rows{};
 };
 
 /// Reads CSV, TSV, LIBSVM text, NPY or MAT on all threads. An error names the file, and where it can, the
