@@ -23,9 +23,14 @@ inline void read_mosaic(std::span<const Image> pictures, std::size_t x, std::siz
   }
 }
 
-inline Image make_mosaic(std::span<const Image> pictures, std::size_t side) {
+/// A sparse one is glass but for its left tenth.
+inline Image make_mosaic(std::span<const Image> pictures, std::size_t side, bool is_sparse = false) {
   const auto rgb = allocate_host<std::uint8_t>(side * side * 3);
-  for (std::size_t y = 0; y < side; ++y) read_mosaic(pictures, 0, y, side, &rgb[y * side * 3]);
+  for (std::size_t y = 0; y < side; ++y) {
+    std::uint8_t* row = &rgb[y * side * 3];
+    read_mosaic(pictures, 0, y, side, row);
+    if (is_sparse) std::fill(row + side / 10 * 3, row + side * 3, 243);
+  }
   return {ImageLayout::packed(side, side, 3), rgb, pictures[0].microns_per_pixel};
 }
 

@@ -6,7 +6,6 @@
 
 #include "mosaic.hpp"
 #include "sclpp/blur.hpp"
-#include "sclpp/host_memory.hpp"
 #include "sclpp/nuclei_blocks.hpp"
 #include "sclpp/tissue_phantom.hpp"
 #include "timing.hpp"
@@ -29,13 +28,7 @@ Image make_input(const Request& request, Kind kind) {
     pictures[0] = slide_of(pictures[0])->read_reduced(2, request.threads);
     pictures[0].microns_per_pixel = 0.5;
   }
-  const auto rgb = allocate_host<std::uint8_t>(side * side * 3);
-  for (std::size_t y = 0; y < side; ++y) {
-    std::uint8_t* row = &rgb[y * side * 3];
-    read_mosaic(pictures, 0, y, side, row);
-    if (kind == Kind::sparse) std::fill(row + side / 10 * 3, row + side * 3, 243);
-  }
-  return {ImageLayout::packed(side, side, 3), rgb, pictures[0].microns_per_pixel};
+  return make_mosaic(pictures, side, kind == Kind::sparse);
 }
 
 std::vector<Stage> time_stages(const DeviceImage& rgb, const NucleusMethod& method) {

@@ -5,13 +5,6 @@
 
 MATH_BEGIN
 
-// Each of the CPU's threads has sums of its own.
-#ifdef KERNEL
-#define ADD(sum, amount) atomic_add(&(sum), amount)
-#else
-#define ADD(sum, amount) ((sum) += (amount))
-#endif
-
 #define FOR_EACH_BIT \
   for (u32 bit = 0, at = y * plane.width + x * 32; bit < smaller(32, plane.width - x * 32); ++bit, ++at)
 

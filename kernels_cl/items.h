@@ -17,6 +17,7 @@
   if (ITEM_X >= item_count) return;    \
   const u32 y = ITEM_X / item_columns; \
   const u32 x = ITEM_X - y * item_columns
+#define ADD(sum, amount) atomic_add(&(sum), amount)
 // For a word that other groups are changing. OpenCL 1.2 promises them only atomic functions, while NVIDIA's
 // PTX gives a volatile access the order of a relaxed atomic one.
 #if defined(__CUDACC__) || defined(__NV_CL_C_VERSION)
@@ -33,6 +34,8 @@
 #define ITEM_KERNEL MATH_FUNCTION void
 #define ITEM_PARAMETERS , u32 x, [[maybe_unused]] u32 y
 #define TAKE_ITEM
+// Each thread has sums of its own; see backends/passes/sum_items.hpp.
+#define ADD(sum, amount) ((sum) += (amount))
 
 MATH_BEGIN
 

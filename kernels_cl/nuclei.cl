@@ -2,6 +2,7 @@
 // few as they stand, and the others a row at a time (backends/openmp/).
 #include "items.h"
 #include "math/ascent.h"
+#include "math/patches.h"
 #include "math/stain.h"
 
 MATH_BEGIN
@@ -15,6 +16,39 @@ ITEM_KERNEL convert_to_hsv(GLOBAL const u8* RESTRICT rgb, GLOBAL u8* RESTRICT hs
   out[0] = (u8)(colour.hue_by_chroma / larger(colour.chroma, 1));
   out[1] = (u8)(255U * colour.chroma / larger(colour.value, 1));
   out[2] = (u8)colour.value;
+}
+
+/// An item takes a pixel of the sheet. A patch's edge repeats to the end of its slot, as a blur would have
+/// it.
+ITEM_KERNEL gather_patches(GLOBAL const u8* RESTRICT rgb, GLOBAL const Patch* RESTRICT patches,
+                           GLOBAL u8* RESTRICT gathered, u64 stride, Sheet sheet ITEM_PARAMETERS) {
+  TAKE_ITEM;
+  const Patch patch = patches[y / sheet.slot_height];
+  const u32 column = smaller(larger(x, sheet.border) - sheet.border, patch.width - 1);
+  const u32 row = smaller(larger(y % sheet.slot_height, sheet.border) - sheet.border, patch.height - 1);
+  GLOBAL const u8* in = rgb + (patch.top + row) * stride + (u64)(patch.left + column) * 3;
+  GLOBAL u8* out = gathered + (u64)(y * sheet.width + x) * 3;
+  out[0] = in[0];
+  out[1] = in[1];
+  out[2] = in[2];
+}
+
+/// `rows` rows of items take a patch of the sheet, and an item at most one density and one colour.
+ITEM_KERNEL count_patches(GLOBAL PatchCounts* counts, GLOBAL const u8* RESTRICT rgb,
+                          GLOBAL const u8* RESTRICT density, GLOBAL const Patch* RESTRICT patches, u64 stride,
+                          Sheet sheet, u32 rows ITEM_PARAMETERS) {
+  TAKE_ITEM;
+  const Patch patch = patches[y / rows];
+  GLOBAL u32* bins = counts[y / rows].bins;
+  const u32 top = y / rows * sheet.slot_height + sheet.border;
+  const u32 row = y % rows;
+  if (2 * x < patch.width && 2 * row < patch.height)
+    ADD(bins[density[(top + 2 * row) * sheet.width + sheet.border + 2 * x]], 1);
+  if (3 * x >= patch.width || 3 * row >= patch.height) return;
+  GLOBAL const u8* colour = rgb + (top + 3 * row) * stride + (u64)(sheet.border + 3 * x) * 3;
+  ADD(bins[256 + colour[0]], 1);
+  ADD(bins[512 + colour[1]], 1);
+  ADD(bins[768 + colour[2]], 1);
 }
 
 /// An item takes a word of the centres' mask.
@@ -174,6 +208,37 @@ ITEM_KERNEL sum_pixels(GLOBAL const u32* RESTRICT labels, GLOBAL const u8* RESTR
       }
     }
     label = next;
+  }
+}
+
+/// An item takes a byte of the mask.
+ITEM_KERNEL mark_label_starts(GLOBAL const u32* RESTRICT labels, GLOBAL u8* RESTRICT starts,
+                              Plane plane ITEM_PARAMETERS) {
+  TAKE_ITEM;
+  GLOBAL const u32* row = labels + y * plane.width;
+  u32 before = x > 0 && x * 8 < plane.width ? row[x * 8 - 1] : 0;
+  u32 bits = 0;
+  UNROLL
+  for (u32 bit = 0; bit < 8; ++bit) {
+    const u32 label = x * 8 + bit < plane.width ? row[x * 8 + bit] : 0;
+    bits |= (label != 0 && label != before ? 1U : 0U) << bit;
+    before = label;
+  }
+  starts[ITEM_X] = (u8)bits;
+}
+
+/// An item takes a word of `starts`.
+ITEM_KERNEL list_label_runs(GLOBAL const u32* RESTRICT labels, GLOBAL const u32* RESTRICT starts,
+                            GLOBAL const u32* RESTRICT rows, GLOBAL const u32* RESTRICT words,
+                            GLOBAL LabelRun* RESTRICT runs, Plane plane ITEM_PARAMETERS) {
+  TAKE_ITEM;
+  GLOBAL const u32* row = labels + y * plane.width;
+  u32 number = rows[y] + words[ITEM_X];
+  for (u32 bits = starts[ITEM_X]; bits != 0; bits &= bits - 1) {
+    const u32 begin = x * 32 + lowest_bit(bits);
+    LabelRun run = {row[begin], y * plane.width + begin, 1};
+    while (begin + run.length < plane.width && row[begin + run.length] == run.label) ++run.length;
+    runs[number++] = run;
   }
 }
 

@@ -1,8 +1,10 @@
 #include "glands/census.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "glands/measures.hpp"
+#include "sclpp/parallel.hpp"
 
 namespace sclpp {
 
@@ -14,7 +16,7 @@ Census::Census(const SlideDescription& slide, const TissueMethod& method, const 
       settled_(extent.top),
       stretches_(extent.height()),
       lumina_(extent.height()),
-      placing_(extent.top) {
+      placed_(extent.top) {
   tissue_.width = slide.width;
   tissue_.height = slide.height;
   tissue_.microns_per_pixel = method.nuclei.sizes.microns_per_pixel;
@@ -51,21 +53,33 @@ void Census::add_stretches(const Runs& runs, Compartment compartment, std::uint3
   }
 }
 
-void Census::add_gland(Runs pixels) {
+Runs Census::lumen_of(const Runs& gland) const {
   Runs lumen;
-  for (const PixelRun& run : pixels) {
+  for (const PixelRun& run : gland) {
     const Runs& row = lumina_[run.y - extent_.top];
     lumen.insert(lumen.end(), std::ranges::lower_bound(row, run.begin, {}, &PixelRun::begin),
                  std::ranges::lower_bound(row, run.end, {}, &PixelRun::begin));
   }
-  Gland gland = measure_gland(tissue_, std::move(pixels), lumen);
-  if (region_ == nullptr || region_->contains(gland.centre))
-    gland.id = static_cast<std::uint32_t>(tissue_.glands.size() + 1);
-  add_stretches(gland.pixels, Compartment::gland, gland.id);
-  if (gland.id != 0) tissue_.glands.push_back(std::move(gland));
+  return lumen;
 }
 
-void Census::add_rows(const CompartmentRuns& runs, std::size_t bottom) {
+void Census::add_glands(std::vector<Runs> shapes, int threads) {
+  std::vector<Gland> glands(shapes.size());
+  parallel_blocks(shapes.size(), 4, threads, [&](std::size_t begin, std::size_t end, int) {
+    for (std::size_t index = begin; index < end; ++index) {
+      const Runs lumen = lumen_of(shapes[index]);
+      glands[index] = measure_gland(tissue_, std::move(shapes[index]), lumen);
+    }
+  });
+  for (Gland& gland : glands) {
+    if (region_ == nullptr || region_->contains(gland.centre))
+      gland.id = static_cast<std::uint32_t>(tissue_.glands.size() + 1);
+    add_stretches(gland.pixels, Compartment::gland, gland.id);
+    if (gland.id != 0) tissue_.glands.push_back(std::move(gland));
+  }
+}
+
+void Census::add_rows(const CompartmentRuns& runs, std::size_t bottom, int threads) {
   const Runs inside = region_rows(rows_, bottom);
   const auto pixels_inside = [&](const Runs& part) {
     return pixels_under(tissue_, overlap_of(part, inside));
@@ -81,35 +95,59 @@ void Census::add_rows(const CompartmentRuns& runs, std::size_t bottom) {
 
   rows_ = bottom;
   const auto rows = static_cast<std::int32_t>(bottom);
-  for (Runs& pixels : pieces_.take_finished(bottom == extent_.bottom ? INT32_MAX : rows))
-    add_gland(std::move(pixels));
+  add_glands(pieces_.take_finished(bottom == extent_.bottom ? INT32_MAX : rows), threads);
   for (const std::size_t end = pieces_.settled_rows(rows); settled_ < end; ++settled_)
     lumina_[settled_ - extent_.top] = Runs();
 }
 
-bool Census::place(Nucleus& nucleus) {
-  const std::size_t y = static_cast<std::size_t>(nucleus.centre.y) / tissue_.factor;
-  if (y < extent_.top || y >= extent_.bottom) return false;
-  for (; placing_ < y; ++placing_, near_.reset()) stretches_[placing_ - extent_.top] = std::vector<Stretch>();
+std::vector<Census::Home> Census::find_homes(std::span<Nucleus> nuclei) const {
+  std::vector<Home> homes(nuclei.size());
+  std::optional<std::size_t> near_row;
+  Region near;
+  for (std::size_t index = 0; index < nuclei.size(); ++index) {
+    Nucleus& nucleus = nuclei[index];
+    const std::size_t y = static_cast<std::size_t>(nucleus.centre.y) / tissue_.factor;
+    if (y < extent_.top || y >= extent_.bottom) continue;
+    const auto x = static_cast<std::int32_t>(static_cast<std::size_t>(nucleus.centre.x) / tissue_.factor);
+    const std::vector<Stretch>& row = stretches_[y - extent_.top];
+    const auto stretch = std::ranges::upper_bound(row, x, {}, &Stretch::end);
+    Home& home = homes[index];
+    if (stretch != row.end() && stretch->begin <= x) home = {stretch->gland, stretch->compartment};
+    nucleus.gland = home.gland;
+    nucleus.compartment = home.compartment;
 
-  const auto x = static_cast<std::int32_t>(static_cast<std::size_t>(nucleus.centre.x) / tissue_.factor);
-  const std::vector<Stretch>& row = stretches_[y - extent_.top];
-  const auto stretch = std::ranges::upper_bound(row, x, {}, &Stretch::end);
-  const bool is_stroma = stretch == row.end() || stretch->begin > x;
-  nucleus.compartment = is_stroma ? Compartment::stroma : stretch->compartment;
-  nucleus.gland = is_stroma ? 0 : stretch->gland;
-  if (nucleus.gland != 0) ++tissue_.glands[nucleus.gland - 1].cells;
-
-  if (region_ != nullptr) {
-    const auto edge = [this](std::size_t line) { return static_cast<double>(line * tissue_.factor); };
-    if (!near_) near_ = region_->for_rows_of({0, edge(y), 0, edge(y + 1)});
-    if (!near_->contains(nucleus.centre)) return false;
+    if (region_ != nullptr && near_row != y) {
+      const auto edge = [this](std::size_t line) { return static_cast<double>(line * tissue_.factor); };
+      near = region_->for_rows_of({0, edge(y), 0, edge(y + 1)});
+      near_row = y;
+    }
+    home.is_in_region = region_ == nullptr || near.contains(nucleus.centre);
   }
-  Extent& home = is_stroma                                    ? tissue_.in_stroma
-                 : stretch->compartment == Compartment::gland ? tissue_.in_glands
-                                                              : tissue_.in_surface;
-  ++home.cells;
-  return true;
+  return homes;
+}
+
+std::span<Nucleus> Census::place(std::span<Nucleus> nuclei, int threads) {
+  constexpr std::size_t block = 512;
+  std::vector<std::vector<Home>> homes((nuclei.size() + block - 1) / block);
+  parallel_blocks(nuclei.size(), block, threads, [&](std::size_t begin, std::size_t end, int) {
+    homes[begin / block] = find_homes(nuclei.subspan(begin, end - begin));
+  });
+  for (; placed_ < settled_; ++placed_) stretches_[placed_ - extent_.top] = std::vector<Stretch>();
+
+  const std::array extents{&tissue_.in_stroma, &tissue_.in_glands, &tissue_.in_surface};
+  std::size_t kept = 0;
+  for (std::size_t index = 0; index < nuclei.size(); ++index) {
+    const Home home = homes[index / block][index % block];
+    if (home.gland != 0) ++tissue_.glands[home.gland - 1].cells;
+    if (!home.is_in_region) continue;
+    ++extents[static_cast<std::size_t>(home.compartment)]->cells;
+    if (kept != index) nuclei[kept] = std::move(nuclei[index]);
+    ++kept;
+    ++cells_;
+    // Without a region they keep their ids.
+    if (region_ != nullptr) nuclei[kept - 1].id = cells_;
+  }
+  return nuclei.first(kept);
 }
 
 Tissue Census::finish() {

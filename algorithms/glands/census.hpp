@@ -21,11 +21,12 @@ class Census {
          const Region* region);
 
   /// The next rows, up to before `bottom`.
-  void add_rows(const CompartmentRuns& runs, std::size_t bottom);
+  void add_rows(const CompartmentRuns& runs, std::size_t bottom, int threads);
   /// The rows of the map in which every gland has its id.
   [[nodiscard]] std::size_t settled_rows() const { return settled_; }
-  /// For a nucleus in those rows, and not above the last. Returns whether it lies in the region.
-  bool place(Nucleus& nucleus);
+  /// Takes all of the nuclei in those rows that it has not had yet. Returns the ones that lie in the region,
+  /// which it moves to the front and numbers.
+  std::span<Nucleus> place(std::span<Nucleus> nuclei, int threads);
   Tissue finish();
 
  private:
@@ -37,8 +38,17 @@ class Census {
     std::uint32_t gland;
   };
 
+  struct Home {
+    std::uint32_t gland = 0;
+    Compartment compartment = Compartment::stroma;
+    bool is_in_region = false;
+  };
+
+  /// Sets them in the nuclei too.
+  [[nodiscard]] std::vector<Home> find_homes(std::span<Nucleus> nuclei) const;
   [[nodiscard]] Runs region_rows(std::size_t top, std::size_t bottom) const;
-  void add_gland(Runs pixels);
+  [[nodiscard]] Runs lumen_of(const Runs& gland) const;
+  void add_glands(std::vector<Runs> shapes, int threads);
   void add_stretches(const Runs& runs, Compartment compartment, std::uint32_t gland);
 
   PixelBox extent_;
@@ -51,9 +61,9 @@ class Census {
   /// By row of the extent. A row is dropped once no gland or nucleus needs it.
   std::vector<std::vector<Stretch>> stretches_;
   std::vector<Runs> lumina_;
-  /// The row that place() last looked in, with the region's edges there.
-  std::size_t placing_;
-  std::optional<Region> near_;
+  /// The rows whose nuclei have come, and how many of those lay in the region.
+  std::size_t placed_;
+  std::uint32_t cells_ = 0;
   /// In the slide's pixels, so that no order of adding changes them.
   std::uint64_t tissue_pixels_ = 0;
   std::uint64_t gland_pixels_ = 0;

@@ -1,9 +1,10 @@
 // A watershed of the distances to the nuclei, whose basins are then joined wherever their neck is open.
 #include "glands/chambers.hpp"
 
+#include <hwy/contrib/sort/vqsort.h>
+
 #include <algorithm>
 #include <numeric>
-#include <tuple>
 
 #include "glands/pieces.hpp"
 #include "glands/walls.hpp"
@@ -18,12 +19,23 @@ constexpr double wide_neck = 26;
 constexpr double grain = 2;
 constexpr std::size_t longest_climb = 234;
 
+/// From the highest down, and then by their basins. A height has 16 bits, and a basin's number fewer than 24.
+void sort_saddles(std::span<math::Saddle> saddles) {
+  std::vector<std::uint64_t> keys(saddles.size());
+  std::ranges::transform(saddles, keys.begin(), [](const math::Saddle& saddle) {
+    return std::uint64_t{~saddle.height} << 48 | std::uint64_t{saddle.first} << 24 | saddle.second;
+  });
+  hwy::Sorter()(keys.data(), keys.size(), hwy::SortAscending());
+  std::ranges::transform(keys, saddles.begin(), [](std::uint64_t key) -> math::Saddle {
+    const auto field = [key](int shift) { return static_cast<std::uint32_t>(key >> shift & 0xFFFFFF); };
+    return {0xFFFF - field(48), field(24), field(0)};
+  });
+}
+
 /// Each basin's parent. A chamber's root is its highest basin.
 std::vector<std::uint32_t> join_basins(std::vector<math::Saddle> saddles,
                                        const std::vector<std::uint32_t>& peaks, std::uint32_t wide) {
-  std::ranges::sort(saddles, {}, [](const math::Saddle& saddle) {
-    return std::tuple(~saddle.height, saddle.first, saddle.second);
-  });
+  sort_saddles(saddles);
   std::vector<std::uint32_t> parents(peaks.size());
   std::iota(parents.begin(), parents.end(), 0);
   for (const math::Saddle& saddle : saddles) {

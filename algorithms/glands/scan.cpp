@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <deque>
+#include <utility>
 
 #include "glands/census.hpp"
 #include "glands/mask_rows.hpp"
@@ -21,7 +21,7 @@ constexpr std::size_t word = MaskRows::word;
 constexpr int most_windows_at_once = 16;
 constexpr int most_windows_on_gpu = 4;
 /// A pass over fewer pixels takes less time than it does to share it out.
-constexpr std::size_t least_shared_window = 200'000;
+constexpr std::size_t least_shared_window = 50'000;
 
 std::size_t margin_of(const TissueMethod& method) {
   return static_cast<std::size_t>(std::ceil(overlap / method.map_microns() / word)) * word;
@@ -86,7 +86,6 @@ class TissueScan {
 
   void add(const NucleusBand& band, const std::function<void(const NucleusBand&)>& take) {
     map_.add_nuclei(band.nuclei, tallest_nucleus(), device_.threads);
-    std::ranges::move(band.nuclei, std::back_inserter(waiting_));
     const bool is_last = band.settled_rows == height_;
     const std::size_t first = next_row_;
     while (next_row_ < rows_.size() &&
@@ -94,7 +93,7 @@ class TissueScan {
       ++next_row_;
     if (next_row_ > first) analyse(std::span(rows_).subspan(first, next_row_ - first), is_last);
     if (next_row_ < rows_.size()) map_.forget_rows_before(rows_[next_row_].begin);
-    hand_on(is_last, take);
+    hand_on(band.nuclei, is_last, take);
   }
 
  private:
@@ -122,34 +121,43 @@ class TissueScan {
     std::vector<MaskRows> masks(4, MaskRows(cores));
     const std::size_t count = rows.size() * columns_.size();
     // Once the nuclei are done, a few windows go faster in turn on all threads than side by side on one each.
-    const bool are_few = is_last && 4 * count <= static_cast<std::size_t>(std::max(device_.threads, 4));
-    const int most = device_.device.get().description().api == Api::cpu ? (are_few ? 1 : most_windows_at_once)
-                                                                        : most_windows_on_gpu;
-    const int workers = std::min(device_.threads, most);
+    // So do any number on a GPU, whose waits are then short.
+    const bool is_cpu = device_.device.get().description().api == Api::cpu;
+    const bool are_few = 3 * count <= 2 * static_cast<std::size_t>(std::max(device_.threads, 2));
+    const bool go_in_turn = is_last && (are_few || !is_cpu);
+    const int workers =
+        go_in_turn ? 1 : std::min(device_.threads, is_cpu ? most_windows_at_once : most_windows_on_gpu);
     parallel_for(count, workers, [&](std::size_t index, int worker) {
       const Span& row = rows[index / columns_.size()];
       const Span& column = columns_[index % columns_.size()];
       const PixelBox window{column.begin, row.begin, column.end, row.end};
       const PixelBox core{column.core_begin, row.core_begin, column.core_end, row.core_end};
-      const bool is_alone = are_few && window.width() * window.height() >= least_shared_window;
-      const Compartments found =
-          find_compartments(upload(device_for(worker, window, is_alone), map_.window(window)), method_);
+      const bool is_alone = go_in_turn && window.width() * window.height() >= least_shared_window;
+      const Device& device = device_for(worker, window, is_alone);
+      const Compartments found = find_compartments(
+          upload(device, map_.window(window, workers == 1 ? device.threads() : 1)), method_);
       const std::array parts{&found.glands, &found.lumina, &found.surface, &found.empty};
       for (std::size_t part = 0; part < parts.size(); ++part) masks[part].insert(*parts[part], window, core);
     });
-    census_.add_rows({masks[0].runs(), masks[1].runs(), masks[2].runs(), masks[3].runs()}, cores.bottom);
+    CompartmentRuns runs;
+    const std::array parts{&runs.glands, &runs.lumina, &runs.surface, &runs.empty};
+    parallel_for(parts.size(), device_.threads,
+                 [&](std::size_t part, int) { *parts[part] = masks[part].runs(); });
+    census_.add_rows(runs, cores.bottom, device_.threads);
   }
 
-  void hand_on(bool is_last, const std::function<void(const NucleusBand&)>& take) {
+  /// Hands on those of the waiting and the `fresh` nuclei whose glands are known, and keeps the others.
+  void hand_on(std::span<Nucleus> fresh, bool is_last, const std::function<void(const NucleusBand&)>& take) {
     const std::size_t frontier =
         is_last ? height_ : std::min(census_.settled_rows() * method_.factor, height_);
-    ready_.clear();
-    for (; !waiting_.empty() && waiting_.front().centre.y < static_cast<double>(frontier);
-         waiting_.pop_front()) {
-      if (census_.place(waiting_.front())) ready_.emplace_back(std::move(waiting_.front())).id = ++count_;
-    }
+    std::vector<Nucleus> earlier = std::exchange(waiting_, {});
+    if (!earlier.empty()) std::ranges::move(fresh, std::back_inserter(earlier));
+    const std::span all = earlier.empty() ? fresh : std::span(earlier);
+    const auto end = std::ranges::partition_point(
+        all, [&](const Nucleus& nucleus) { return nucleus.centre.y < static_cast<double>(frontier); });
+    waiting_.assign(std::move_iterator(end), std::move_iterator(all.end()));
     const std::size_t tallest = is_last ? 0 : tallest_nucleus();
-    take({ready_, frontier - std::min(frontier, tallest)});
+    take({census_.place({all.begin(), end}, device_.threads), frontier - std::min(frontier, tallest)});
   }
 
   const StartingDevice& device_;
@@ -162,9 +170,7 @@ class TissueScan {
   SlideMap map_;
   Census census_;
   std::size_t next_row_ = 0;
-  std::deque<Nucleus> waiting_;
-  std::vector<Nucleus> ready_;
-  std::uint32_t count_ = 0;
+  std::vector<Nucleus> waiting_;
 };
 
 }  // namespace

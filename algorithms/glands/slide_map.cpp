@@ -14,9 +14,9 @@ std::size_t cover_unit(std::size_t factor) {
   return (factor * factor + 254) / 255;
 }
 
-/// The rounded means of squares, from the sums down their columns of RGB. The last square may be narrow.
+/// The balanced means of squares, from the sums down their columns of RGB. The last square may be narrow.
 void average_row(std::span<const std::uint16_t> sums, std::size_t factor, std::size_t rows,
-                 std::uint8_t* out) {
+                 const SlideMap::Balance& balanced, std::uint8_t* out) {
   const auto average = [&](std::size_t columns, std::size_t count, const std::uint16_t* sum) {
     // The product is the exact quotient, for sums as small as these.
     const std::uint64_t area = columns * rows;
@@ -26,7 +26,7 @@ void average_row(std::span<const std::uint16_t> sums, std::size_t factor, std::s
       for (const std::uint16_t* const last = sum + 3 * columns; sum != last; sum += 3)
         total = {total[0] + sum[0], total[1] + sum[1], total[2] + sum[2]};
       for (std::size_t channel = 0; channel < 3; ++channel)
-        out[channel] = static_cast<std::uint8_t>(total[channel] * reciprocal >> 32);
+        out[channel] = balanced[channel][total[channel] * reciprocal >> 32];
     }
   };
   const std::size_t width = sums.size() / 3;
@@ -70,7 +70,7 @@ void SlideMap::add_colours(const PixelBox& core, const PixelBox& window, const I
           rgb.row(y * factor_ + line - window.top) + 3 * (left * factor_ - window.left);
       std::transform(sums.begin(), sums.end(), pixels, sums.begin(), std::plus<std::uint16_t>());
     }
-    average_row(sums, factor_, rows, row(y) + 4 * (left - extent_.left));
+    average_row(sums, factor_, rows, balanced_, row(y) + 4 * (left - extent_.left));
   }
 }
 
@@ -104,7 +104,7 @@ void SlideMap::add_nuclei(std::span<const Nucleus> nuclei, std::size_t reach, in
   const std::size_t last = std::min((height_of(nuclei.back()) + reach) / factor_ + 1, extent_.bottom);
   if (first >= last) return;
   // Waking the threads costs more than a few nuclei do.
-  const std::size_t parts = std::min<std::size_t>(nuclei.size() / 4096 + 1, threads);
+  const std::size_t parts = std::min<std::size_t>(nuclei.size() / 512 + 1, threads);
   parallel_blocks(
       last - first, (last - first - 1) / parts + 1, threads, [&](std::size_t begin, std::size_t end, int) {
         const std::size_t from = std::max((first + begin) * factor_, reach) - reach;
@@ -114,17 +114,14 @@ void SlideMap::add_nuclei(std::span<const Nucleus> nuclei, std::size_t reach, in
       });
 }
 
-Image SlideMap::window(const PixelBox& box) {
+Image SlideMap::window(const PixelBox& box, int threads) {
   const ImageLayout layout = ImageLayout::packed(box.width(), box.height(), 4);
   const auto pixels = windows_.take(layout.bytes());
-  std::uint8_t* to = pixels.get();
-  for (std::size_t y = box.top; y < box.bottom; ++y) {
-    const std::uint8_t* from = row(y) + 4 * (box.left - extent_.left);
-    for (const std::uint8_t* const end = from + layout.stride; from != end; from += 4, to += 4) {
-      const std::array pixel{balanced_[0][from[0]], balanced_[1][from[1]], balanced_[2][from[2]], from[3]};
-      std::memcpy(to, pixel.data(), 4);
-    }
-  }
+  parallel_blocks(box.height(), 32, threads, [&](std::size_t begin, std::size_t end, int) {
+    for (std::size_t y = begin; y < end; ++y)
+      std::memcpy(&pixels[y * layout.stride], row(box.top + y) + 4 * (box.left - extent_.left),
+                  layout.stride);
+  });
   return {layout, pixels};
 }
 

@@ -13,6 +13,9 @@ namespace sclpp {
 /// unless they say otherwise.
 class SlideMap {
  public:
+  /// For red, green and blue, what each level becomes when the slide's white is made 255.
+  using Balance = std::array<std::array<std::uint8_t, 256>, 3>;
+
   /// It covers only `extent`.
   SlideMap(std::size_t factor, Colour white, const PixelBox& extent);
 
@@ -23,19 +26,18 @@ class SlideMap {
   void add_nuclei(std::span<const Nucleus> nuclei, std::size_t reach, int threads);
 
   /// As find_compartments() takes it.
-  [[nodiscard]] Image window(const PixelBox& box);
+  [[nodiscard]] Image window(const PixelBox& box, int threads);
   void forget_rows_before(std::size_t y);
 
  private:
-  static constexpr std::size_t strip_rows = 64;
+  static constexpr std::size_t strip_rows = 16;
 
   void add_cover(std::span<const Nucleus> nuclei, std::size_t top, std::size_t bottom);
   /// The pixel at the extent's left.
   std::uint8_t* row(std::size_t y);
 
   std::size_t factor_;
-  /// For red, green and blue.
-  std::array<std::array<std::uint8_t, 256>, 3> balanced_{};
+  Balance balanced_{};
   PixelBox extent_;
   HostBuffers windows_;
   std::vector<std::once_flag> made_;

@@ -26,6 +26,11 @@ inline math::Plane plane_of(const DeviceImage& image, ElementType type) {
   return checked_plane(image.width, image.height);
 }
 
+inline math::Plane plane_of_rgb(const DeviceImage& rgb) {
+  if (rgb.channels != 3 || rgb.type != ElementType::u8) fail("expected an image of 8-bit RGB");
+  return checked_plane(rgb.width, rgb.height);
+}
+
 inline DeviceImage new_image(const Device& device, math::Plane plane, ElementType type) {
   return {device, ImageLayout::packed(plane.width, plane.height, 1, type)};
 }

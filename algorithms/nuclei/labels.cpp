@@ -1,11 +1,12 @@
 #include <algorithm>
 
+#include "nuclei/measure.hpp"
+#include "nuclei/plan.hpp"
+#include "nuclei/specks.hpp"
 #include "sclpp/host_memory.hpp"
-#include "sclpp/nuclei_blocks.hpp"
 #include "sclpp/nucleus_labels.hpp"
 #include "sclpp/parallel.hpp"
 #include "sclpp/passes/nuclei.hpp"
-#include "sclpp/resident.hpp"
 
 namespace sclpp {
 namespace {
@@ -55,7 +56,8 @@ LabelledNuclei collect(const Device& device, const Slide& slide, const NucleiOpt
   const auto take = [&](const NucleusBand& band) {
     // The other threads are busy with later tiles.
     canvas.paint(band.nuclei, 1);
-    for (const Nucleus& nucleus : band.nuclei) nuclei.emplace_back(nucleus).pixels = std::vector<PixelRun>();
+    for (Nucleus& nucleus : band.nuclei)
+      nuclei.emplace_back(std::move(nucleus)).pixels = std::vector<PixelRun>();
   };
   scan(method, take, {.region = options.region ? &*options.region : nullptr, .progress = progress});
   return {std::move(nuclei), canvas.image()};
@@ -79,30 +81,16 @@ LabelledNuclei label_nuclei(const Device& device, const Slide& slide, const Nucl
 
 std::pair<std::vector<Nucleus>, DeviceImage> label_nuclei(const DeviceImage& rgb,
                                                           const NucleiOptions& options) {
-  const NucleusMethod method = plan_nuclei(*slide_of(rgb), options, rgb.device.threads());
-  const Segmentation found = segment_nuclei(rgb, method);
-  const std::vector<math::NucleusSums> sums = found.sums.read();
-  std::vector<Nucleus> by_label(sums.size());
-  parallel_blocks(sums.size(), 2048, rgb.device.threads(), [&](std::size_t begin, std::size_t end, int) {
-    for (std::size_t index = begin; index < end; ++index)
-      by_label[index] = measure(sums[index], method.sizes.microns_per_pixel);
-  });
-  // The labels follow the peaks, and ids the centres.
-  std::vector<std::uint32_t> order;
-  for (std::uint32_t index = 0; index < by_label.size(); ++index) {
-    if (!options.region || options.region->contains(by_label[index].centre)) order.push_back(index);
-  }
-  std::ranges::stable_sort(order, comes_before,
-                           [&](std::uint32_t index) -> const Nucleus& { return by_label[index]; });
-  std::vector<Nucleus> nuclei;
-  nuclei.reserve(order.size());
-  std::vector<std::uint32_t> ids(sums.size() + 1);
-  for (const std::uint32_t index : order) {
-    nuclei.push_back(std::move(by_label[index]));
-    nuclei.back().id = ids[index + 1] = static_cast<std::uint32_t>(nuclei.size());
-  }
+  const NucleusMethod method = plan_nuclei(rgb, options);
+  const Segmentation found = segment_with_specks(rgb, method);
+  const auto is_wanted = [&](const NucleusPlace& place) {
+    return !options.region || options.region->contains(place.centre);
+  };
+  auto [nuclei, ids] = measure_in_order(found.sums.read(), {0, 0, rgb.width, rgb.height}, method, is_wanted,
+                                        rgb.device.threads());
   passes::rename_labels(rgb.device, passes::plane_of(rgb.width, rgb.height), found.labels.pixels,
                         {rgb.device, ids});
+  for (std::uint32_t index = 0; index < nuclei.size(); ++index) nuclei[index].id = index + 1;
   return {std::move(nuclei), found.labels};
 }
 

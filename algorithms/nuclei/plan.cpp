@@ -1,15 +1,19 @@
 // A slide's stain levels, from patches whose places depend on its size alone.
+#include "nuclei/plan.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>
 #include <set>
 
+#include "morphology/planes.hpp"
 #include "nuclei/white.hpp"
 #include "sclpp/blur.hpp"
 #include "sclpp/host_memory.hpp"
 #include "sclpp/nuclei_blocks.hpp"
 #include "sclpp/parallel.hpp"
+#include "sclpp/passes/nuclei.hpp"
 
 namespace sclpp {
 namespace {
@@ -40,6 +44,43 @@ std::vector<std::size_t> choose_patches(std::size_t columns, std::size_t rows) {
   return {chosen.begin(), chosen.end()};
 }
 
+template <class Counts>
+void add_to(DensityCounts& total, const Counts& part) {
+  std::ranges::transform(total, part, total.begin(), std::plus{});
+}
+
+math::Patch patch_of(const PixelBox& box) {
+  const auto word = [](std::size_t value) { return static_cast<std::uint32_t>(value); };
+  return {word(box.left), word(box.top), word(box.width()), word(box.height())};
+}
+
+DensityCounts count_on_sheet(const DeviceImage& rgb, const passes::Patches& patches, math::Sheet sheet,
+                             const NucleusMethod& method) {
+  const DeviceImage density = stain_density(blur(rgb, {method.sizes.blur_sigma}), method.colours);
+  DensityCounts total{};
+  for (const math::PatchCounts& part :
+       passes::count_patches(rgb.device, rgb.pixels, rgb.stride, density.pixels, patches, sheet))
+    add_to(total, part.bins);
+  return total;
+}
+
+/// All patches go through the stages at once, and their borders keep the blur of each to itself.
+DensityCounts sample_densities(const DeviceImage& rgb, const NucleusMethod& method) {
+  std::vector<math::Patch> places;
+  for (const PixelBox& box : stain_patches({.width = rgb.width, .height = rgb.height}))
+    places.push_back(patch_of(box));
+  const passes::Patches patches(rgb.device, places);
+  const auto border = static_cast<std::uint32_t>(blur_radius({method.sizes.blur_sigma}));
+  const auto slot = [border](std::size_t side) {
+    return static_cast<std::uint32_t>(std::min(side, patch_side)) + 2 * border;
+  };
+  const math::Sheet sheet{slot(rgb.width), slot(rgb.height), border};
+  const DeviceImage gathered(rgb.device,
+                             ImageLayout::packed(sheet.width, sheet.slot_height * places.size(), 3));
+  passes::gather_patches(rgb.device, rgb.pixels, rgb.stride, patches, sheet, gathered.pixels);
+  return count_on_sheet(gathered, patches, sheet, method);
+}
+
 DensityCounts sample_densities(const Slide& slide, const NucleusMethod& method, int threads) {
   const std::vector<PixelBox> patches = stain_patches(slide.description());
   const Device host = Device::open("cpu", {.threads = 1});
@@ -48,7 +89,7 @@ DensityCounts sample_densities(const Slide& slide, const NucleusMethod& method, 
     counts[index] = count_densities(host, read_patch(slide, patches[index]), method);
   });
   DensityCounts total{};
-  for (const DensityCounts& part : counts) std::ranges::transform(total, part, total.begin(), std::plus{});
+  for (const DensityCounts& part : counts) add_to(total, part);
   return total;
 }
 
@@ -99,6 +140,16 @@ StainLevels levels_of(const Histogram& counts) {
   return levels;
 }
 
+Colour white_in(const DensityCounts& counts) {
+  return white_of(std::span(counts).last<colour_levels>());
+}
+
+NucleusMethod levelled(NucleusMethod method, const DensityCounts& counts) {
+  method.levels = stain_levels(counts);
+  method.white = white_in(counts);
+  return method;
+}
+
 }  // namespace
 
 std::vector<PixelBox> stain_patches(const SlideDescription& slide) {
@@ -130,19 +181,13 @@ NucleusMethod unlevelled_method(const SlideDescription& slide, const NucleiOptio
 }
 
 DensityCounts count_densities(const Device& device, const Image& patch, const NucleusMethod& method) {
-  const Image rgb = to_rgb8(patch, device.threads());
-  const Image density =
-      download(stain_density(blur(upload(device, rgb), {method.sizes.blur_sigma}), method.colours));
-  DensityCounts counts{};
-  count_colours(rgb, std::span(counts).last<colour_levels>());
-  for (std::size_t row = 0; row < density.height; row += 2) {
-    for (std::size_t column = 0; column < density.width; column += 2) ++counts[density.row(row)[column]];
-  }
-  return counts;
+  const math::Patch whole = patch_of({0, 0, patch.width, patch.height});
+  return count_on_sheet(upload(device, to_rgb8(patch, device.threads())), {device, std::span(&whole, 1)},
+                        {whole.width, whole.height, 0}, method);
 }
 
 StainLevels stain_levels(const DensityCounts& counts) {
-  const int of_glass = density_of_glass(white_of(std::span(counts).last<colour_levels>()));
+  const int of_glass = density_of_glass(white_in(counts));
   Histogram of_stain{};
   std::copy(counts.begin() + of_glass, counts.begin() + 256, of_stain.begin());
   const StainLevels levels = levels_of(without_ink(of_stain));
@@ -150,9 +195,14 @@ StainLevels stain_levels(const DensityCounts& counts) {
 }
 
 NucleusMethod plan_nuclei(const Slide& slide, const NucleiOptions& options, int threads) {
-  NucleusMethod method = unlevelled_method(slide.description(), options);
-  if (!options.colours) method.levels = stain_levels(sample_densities(slide, method, threads));
-  return method;
+  const NucleusMethod method = unlevelled_method(slide.description(), options);
+  return options.colours ? method : levelled(method, sample_densities(slide, method, threads));
+}
+
+NucleusMethod plan_nuclei(const DeviceImage& rgb, const NucleiOptions& options) {
+  plane_of_rgb(rgb);
+  const NucleusMethod method = unlevelled_method({.microns_per_pixel = rgb.microns_per_pixel}, options);
+  return options.colours ? method : levelled(method, sample_densities(rgb, method));
 }
 
 }  // namespace sclpp

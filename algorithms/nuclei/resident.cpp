@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "nuclei/plan.hpp"
 #include "sclpp/passes/excerpts.hpp"
 
 namespace sclpp {
@@ -36,7 +37,7 @@ std::shared_ptr<const Slide> slide_of(const DeviceImage& rgb) {
 
 Segmentation segment_nuclei(const DeviceImage& rgb, const NucleiOptions& options) {
   if (options.region) fail("an image on a device takes no region; use find_nuclei() on slide_of() it");
-  return segment_nuclei(rgb, plan_nuclei(*slide_of(rgb), options, rgb.device.threads()));
+  return segment_nuclei(rgb, plan_nuclei(rgb, options));
 }
 
 }  // namespace sclpp

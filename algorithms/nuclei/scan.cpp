@@ -59,18 +59,26 @@ WindowGrid choose_grid(const StartingDevice& device, const SlideDescription& sli
   return {slide, fit(slide.tile_width), fit(slide.tile_height), margin};
 }
 
+bool is_cpu(const StartingDevice& device) {
+  const Device* open = device.if_open();
+  return open != nullptr && open->description().api == Api::cpu;
+}
+
 /// The threads that feed a GPU hold up all others if they must wait for a core.
 int decoding_threads(const StartingDevice& device) {
-  const Device* open = device.if_open();
-  return open != nullptr && open->description().api == Api::cpu
-             ? device.threads
-             : device.threads - std::min(device.threads / 8, 3);
+  return is_cpu(device) ? device.threads : device.threads - std::min(device.threads / 8, 3);
+}
+
+/// OpenMP's threads spin after a loop, which can cost a GPU's next upload more than a short loop gains.
+int measuring_threads(const StartingDevice& device, const WindowSums& found) {
+  return is_cpu(device) || found.sums.size() + found.runs.size() > 16384 ? device.threads : 1;
 }
 
 void show_in_strips(const WindowGrid& grid, std::size_t tile, const Image& window, const ScanOptions& options,
                     int threads) {
+  if (!options.show) return;
   const PixelBox core = grid.core(tile);
-  parallel_blocks(core.height(), 128, threads, [&](std::size_t begin, std::size_t end, int) {
+  parallel_blocks(core.height(), 64, threads, [&](std::size_t begin, std::size_t end, int) {
     options.show({core.left, core.top + begin, core.right, core.top + end}, grid.window(tile), window);
   });
 }
@@ -106,7 +114,10 @@ class RowQueue {
     Row row = std::move(rows_[taken_++]);
     changed_.notify_all();
     lock.unlock();
-    for (std::vector<Nucleus>& tile : row.tiles) std::ranges::move(tile, std::back_inserter(nuclei));
+    for (std::vector<Nucleus>& tile : row.tiles) {
+      if (nuclei.empty()) nuclei.swap(tile);
+      std::ranges::move(tile, std::back_inserter(nuclei));
+    }
     return true;
   }
 
@@ -131,13 +142,20 @@ class RowQueue {
   bool stopped_ = false;
 };
 
+/// On one thread this takes as long as collecting them did.
+void free_pixels(std::span<Nucleus> nuclei, int threads) {
+  parallel_blocks(nuclei.size(), 2048, threads, [&](std::size_t begin, std::size_t end, int) {
+    for (Nucleus& nucleus : nuclei.subspan(begin, end - begin)) nucleus.pixels = std::vector<PixelRun>();
+  });
+}
+
 /// Numbers the nuclei that no later row of tiles can come before, and hands them on.
 void hand_on(RowQueue& queue, const WindowGrid& grid, const NucleusMethod& method,
-             const std::function<void(const NucleusBand&)>& take, const Progress& progress) {
+             const std::function<void(const NucleusBand&)>& take, const ScanOptions& options, int threads) {
   std::vector<Nucleus> waiting;
   std::size_t count = 0;
   for (std::size_t row = 1; row <= grid.rows() && queue.take(waiting); ++row) {
-    std::ranges::sort(waiting, comes_before);
+    if (grid.size() > 1) std::ranges::sort(waiting, comes_before);
     const bool is_last = row == grid.rows();
     const double frontier = is_last ? static_cast<double>(grid.block(grid.size() - 1).bottom)
                                     : span_of_tile(grid, row * grid.columns(), method).top;
@@ -149,8 +167,9 @@ void hand_on(RowQueue& queue, const WindowGrid& grid, const NucleusMethod& metho
     for (Nucleus& nucleus : band) nucleus.id = static_cast<std::uint32_t>(++count);
     const double height = is_last ? 0 : 2.0 * static_cast<double>(method.sizes.growth_reach) + 1;
     take({band, static_cast<std::size_t>(std::max(frontier - height, 0.0))});
+    if (options.pixels) free_pixels(band, grid.size() == 1 ? threads : 1);
     waiting.erase(waiting.begin(), end);
-    report(progress, static_cast<double>(row) / static_cast<double>(grid.rows()));
+    report(options.progress, static_cast<double>(row) / static_cast<double>(grid.rows()));
   }
 }
 
@@ -185,7 +204,7 @@ void scan_nuclei(const StartingDevice& device, const Slide& slide, const Nucleus
   const auto stop = [&] { queue.stop(); };
   const auto collect = [&](std::size_t tile, const WindowSums& found) {
     queue.put(tile, nuclei_of_tile(found, grid, tile, method, options.region,
-                                   grid.size() == 1 ? device.threads : 1));
+                                   grid.size() == 1 ? measuring_threads(device, found) : 1));
   };
   std::atomic<bool> caller_failed = false;
   const auto work = [&] {
@@ -196,13 +215,15 @@ void scan_nuclei(const StartingDevice& device, const Slide& slide, const Nucleus
         if (caller_failed) throw Cancelled();
       };
       const auto visit = [&](std::size_t tile, const Image& window) {
-        if (options.show) show_in_strips(grid, tile, window, options, grid.size() == 1 ? device.threads : 1);
+        show_in_strips(grid, tile, window, options, grid.size() == 1 ? device.threads : 1);
         segmenter.submit(tile, window);
       };
       if (whole == nullptr) {
         visit_windows(slide, grid, wanted, decoding_threads(device), {admit, visit, stop});
       } else if (wanted[0]) {
-        visit(0, *whole);
+        // The upload goes first, while no thread spins.
+        segmenter.submit(0, *whole);
+        show_in_strips(grid, 0, *whole, options, device.threads);
       }
       segmenter.finish();
     } catch (...) {
@@ -218,7 +239,7 @@ void scan_nuclei(const StartingDevice& device, const Slide& slide, const Nucleus
     workers = std::async(std::launch::async, work);
   }
   try {
-    hand_on(queue, grid, method, take, options.progress);
+    hand_on(queue, grid, method, take, options, device.threads);
   } catch (...) {
     caller_failed = true;
     queue.stop();

@@ -29,15 +29,7 @@ Team& Segmenter::team() {
 WindowSums Segmenter::segment(std::size_t member, Job job) {
   const Device& device = team().device(member);
   const auto start = std::chrono::steady_clock::now();
-  const Segmentation found = segment_nuclei(upload(device, std::exchange(job.window, {})), method_);
-  WindowSums result{found.sums.read(), {}};
-  if (pixels_ && !result.sums.empty() && device.description().api == Api::cpu) {
-    result.labels = download(found.labels);
-  } else if (pixels_ && !result.sums.empty()) {
-    const auto labels = label_buffers_.take(found.labels.bytes());
-    found.labels.pixels.read_bytes(0, labels.get(), found.labels.bytes());
-    result.labels = {found.labels, labels};
-  }
+  WindowSums result = segment_window(upload(device, std::exchange(job.window, {})), method_, pixels_);
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
   if (job.is_assigned) team().finish(member, windows_on_device, taken.count());
   return result;
@@ -45,9 +37,9 @@ WindowSums Segmenter::segment(std::size_t member, Job job) {
 
 void Segmenter::submit(std::size_t tile, const Image& window) {
   if (is_blank(window, method_)) return collect_(tile, {});
-  Job job{tile, window, device_.if_open() != nullptr};
+  Job job{tile, window, grid_.size() == 1 || device_.if_open() != nullptr};
   const std::size_t member = job.is_assigned ? team().assign(windows_on_device) : 0;
-  if (job.is_assigned && team().device(member).description().api == Api::cpu)
+  if (job.is_assigned && (grid_.size() == 1 || team().device(member).description().api == Api::cpu))
     return collect_(tile, segment(member, std::move(job)));
 
   const auto threads = static_cast<std::size_t>(device_.threads);

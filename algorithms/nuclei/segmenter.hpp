@@ -7,15 +7,14 @@
 #include <semaphore>
 #include <thread>
 
-#include "image/host_buffers.hpp"
 #include "nuclei/tile.hpp"
 #include "sclpp/team.hpp"
 
 namespace sclpp {
 
-/// Takes each window through a member of a device. The CPU works on the thread that submits one. Any other
-/// device has a short queue and threads that feed it, so that decoding goes on while it starts, copies and
-/// computes.
+/// Takes each window through a member of a device. The CPU works on the thread that submits one, as does
+/// any device on a lone window. Otherwise a device has a short queue and threads that feed it, so that
+/// decoding goes on while it starts, copies and computes.
 class Segmenter {
  public:
   /// Enough to overlap one window's transfers with another's kernels.
@@ -63,7 +62,6 @@ class Segmenter {
 
   std::once_flag team_made_;
   std::optional<Team> team_;
-  HostBuffers label_buffers_;
   std::mutex mutex_;
   std::condition_variable changed_;
   bool closed_ = false;

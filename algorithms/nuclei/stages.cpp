@@ -3,6 +3,7 @@
 
 #include "morphology/planes.hpp"
 #include "nuclei/gate.hpp"
+#include "nuclei/specks.hpp"
 #include "sclpp/blur.hpp"
 #include "sclpp/nuclei_stages.hpp"
 #include "sclpp/passes/nuclei.hpp"
@@ -12,11 +13,6 @@ namespace {
 
 /// Beyond it a nucleus's second moments could pass 2^32.
 constexpr std::size_t longest_growth = 234;
-
-math::Plane plane_of_rgb(const DeviceImage& rgb) {
-  if (rgb.channels != 3 || rgb.type != ElementType::u8) fail("expected an image of 8-bit RGB");
-  return checked_plane(rgb.width, rgb.height);
-}
 
 void check_fit(const DeviceImage& image, ElementType type, math::Plane expected, const Device& device) {
   const math::Plane plane = plane_of(image, type);
@@ -120,28 +116,35 @@ Segmentation sum_nuclei(const DeviceImage& labels, const Centres& centres, const
                                      density.pixels, thresholds.pixels)};
 }
 
-void drop_specks(Segmentation& nuclei, const NucleusMethod& method) {
+math::SpeckRule speck_rule(const NucleusMethod& method) {
   // A nucleus exceeds its thresholds by a share of the slide's contrast, and a small or ragged one by more.
   const double contrast = method.levels ? method.levels->dark - method.levels->pale : 0;
   const double microns = method.sizes.microns_per_pixel;
-  const math::SpeckRule rule{.least_area = static_cast<std::uint32_t>(method.sizes.least_area),
-                             .excess = static_cast<std::uint32_t>(contrast * 0.75 / (microns * microns)),
-                             .excess_a_pixel = static_cast<std::uint32_t>(256 * contrast * 0.25),
-                             .allowance = static_cast<std::uint32_t>(256 * contrast * 0.06 * microns)};
+  return {.least_area = static_cast<std::uint32_t>(method.sizes.least_area),
+          .excess = static_cast<std::uint32_t>(contrast * 0.75 / (microns * microns)),
+          .excess_a_pixel = static_cast<std::uint32_t>(256 * contrast * 0.25),
+          .allowance = static_cast<std::uint32_t>(256 * contrast * 0.06 * microns)};
+}
+
+void drop_specks(Segmentation& nuclei, const NucleusMethod& method) {
   const DeviceImage& labels = nuclei.labels;
   nuclei.sums = passes::drop_specks(labels.device, plane_of(labels, ElementType::u32), labels.pixels,
-                                    nuclei.sums, rule);
+                                    nuclei.sums, speck_rule(method));
 }
 
 Centres find_centres(const DeviceImage& rgb, const NucleusMethod& method) {
   return centres_of(stain_of(rgb, method), method.sizes);
 }
 
-Segmentation segment_nuclei(const DeviceImage& rgb, const NucleusMethod& method) {
+Segmentation segment_with_specks(const DeviceImage& rgb, const NucleusMethod& method) {
   const Stain stain = stain_of(rgb, method);
   const Centres centres = centres_of(stain, method.sizes);
-  Segmentation nuclei =
-      sum_nuclei(grow_centres(centres, method.sizes.growth_reach), centres, stain.density, stain.thresholds);
+  return sum_nuclei(grow_centres(centres, method.sizes.growth_reach), centres, stain.density,
+                    stain.thresholds);
+}
+
+Segmentation segment_nuclei(const DeviceImage& rgb, const NucleusMethod& method) {
+  Segmentation nuclei = segment_with_specks(rgb, method);
   drop_specks(nuclei, method);
   return nuclei;
 }

@@ -1,10 +1,12 @@
 #include "nuclei/tile.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "nuclei/gate.hpp"
+#include "nuclei/measure.hpp"
+#include "nuclei/specks.hpp"
 #include "sclpp/parallel.hpp"
+#include "sclpp/passes/nuclei.hpp"
 
 namespace sclpp {
 namespace {
@@ -19,46 +21,38 @@ int least_glass(const NucleusMethod& method) {
   return red;
 }
 
-/// The first place from `run` on whose label differs.
-const std::uint32_t* end_of_run(const std::uint32_t* run, const std::uint32_t* end) {
-  const std::uint32_t label = *run;
-  const auto differences = [label](const std::uint32_t* eight) {
-    return std::transform_reduce(eight, eight + 8, 0U, std::bit_or{},
-                                 [label](std::uint32_t other) { return other ^ label; });
-  };
-  while (end - run >= 8 && differences(run) == 0) run += 8;
-  return std::find_if(run, end, [label](std::uint32_t other) { return other != label; });
-}
-
-void collect_pixels(const Image& labels, const PixelBox& window, const PixelBox& part,
-                    const std::vector<Nucleus*>& by_label, int threads) {
-  constexpr std::size_t strip_rows = 64;
-  std::vector<std::vector<std::pair<std::uint32_t, PixelRun>>> strips(part.height() / strip_rows + 1);
-  parallel_blocks(part.height(), strip_rows, threads, [&](std::size_t top, std::size_t bottom, int) {
-    std::vector<std::pair<std::uint32_t, PixelRun>> runs;
-    for (std::size_t y = part.top + top; y < part.top + bottom; ++y) {
-      const std::uint32_t* const row = labels.row<std::uint32_t>(y - window.top);
-      const std::uint32_t* const end = row + (part.right - window.left);
-      for (const std::uint32_t *run = row + (part.left - window.left), *next = run; run != end; run = next) {
-        next = end_of_run(run, end);
-        if (by_label[*run] == nullptr) continue;
-        runs.push_back({*run,
-                        {static_cast<std::int32_t>(y), static_cast<std::int32_t>(window.left + (run - row)),
-                         static_cast<std::int32_t>(window.left + (next - row))}});
-      }
+/// Labels follow the rows of their peaks, so a block of them finds its runs within `reach` of those rows.
+void collect_pixels(const WindowSums& found, const PixelBox& window, std::size_t reach,
+                    OrderedNuclei& ordered, int threads) {
+  const auto width = static_cast<std::uint32_t>(window.width());
+  const std::size_t count = found.sums.size();
+  const std::size_t block = std::max<std::size_t>(count / (2 * static_cast<std::size_t>(threads)) + 1, 256);
+  parallel_blocks(count, block, threads, [&](std::size_t begin, std::size_t end, int) {
+    const std::size_t top = std::max<std::size_t>(found.sums[begin].centre_y, reach) - reach;
+    const std::size_t bottom = found.sums[end - 1].centre_y + reach + 1;
+    const auto row_start = [&](std::size_t y) {
+      return std::ranges::lower_bound(found.runs, y * width, {}, &math::LabelRun::first);
+    };
+    const std::span near(row_start(top), row_start(bottom));
+    std::vector<std::uint32_t> lengths(end - begin);
+    for (const math::LabelRun& run : near) {
+      if (const std::size_t own = run.label - 1 - begin; own < lengths.size()) ++lengths[own];
     }
-    strips[top / strip_rows] = std::move(runs);
+    std::vector<PixelRun*> next(lengths.size());
+    for (std::size_t own = 0; own < lengths.size(); ++own) {
+      const std::uint32_t rank = ordered.ranks[begin + own + 1];
+      if (rank == 0) continue;
+      ordered.nuclei[rank - 1].pixels.resize(lengths[own]);
+      next[own] = ordered.nuclei[rank - 1].pixels.data();
+    }
+    for (const math::LabelRun& run : near) {
+      const std::size_t own = run.label - 1 - begin;
+      if (own >= next.size() || next[own] == nullptr) continue;
+      const auto x = static_cast<std::int32_t>(window.left + run.first % width);
+      *next[own]++ = {static_cast<std::int32_t>(window.top + run.first / width), x,
+                      x + static_cast<std::int32_t>(run.length)};
+    }
   });
-  std::vector<std::uint32_t> counts(by_label.size());
-  for (const auto& runs : strips) {
-    for (const auto& run : runs) ++counts[run.first];
-  }
-  for (const auto& runs : strips) {
-    for (const auto& [label, run] : runs) {
-      by_label[label]->pixels.reserve(counts[label]);
-      by_label[label]->pixels.push_back(run);
-    }
-  }
 }
 
 }  // namespace
@@ -85,31 +79,29 @@ Box span_of_tile(const WindowGrid& grid, std::size_t tile, const NucleusMethod& 
           static_cast<double>(std::min(core.bottom + reach, window.bottom))};
 }
 
+WindowSums segment_window(const DeviceImage& rgb, const NucleusMethod& method, bool pixels) {
+  const Segmentation found = segment_with_specks(rgb, method);
+  if (!pixels || found.sums.size() == 0) return {found.sums.read(), {}, {}};
+  const Array<math::LabelRun> runs =
+      passes::list_label_runs(rgb.device, passes::plane_of(rgb.width, rgb.height), found.labels.pixels);
+  const std::shared_ptr<const void> memory = runs.on_host();
+  return {found.sums.read(), {static_cast<const math::LabelRun*>(memory.get()), runs.size()}, memory};
+}
+
 std::vector<Nucleus> nuclei_of_tile(const WindowSums& found, const WindowGrid& grid, std::size_t tile,
                                     const NucleusMethod& method, const Region* region, int threads) {
   const PixelBox window = grid.window(tile);
   const PixelBox core = grid.core(tile);
-  const Box span = span_of_tile(grid, tile, method);
-  const Region near = region != nullptr ? region->for_rows_of(span) : Region();
-  std::vector<Nucleus> nuclei;
-  nuclei.reserve(found.sums.size());
-  std::vector<Nucleus*> by_label(found.sums.size() + 1);
-  for (std::size_t index = 0; index < found.sums.size(); ++index) {
-    const math::NucleusSums& sums = found.sums[index];
-    const std::size_t x = window.left + sums.centre_x;
-    const std::size_t y = window.top + sums.centre_y;
-    if (x < core.left || x >= core.right || y < core.top || y >= core.bottom) continue;
-    Nucleus nucleus = measure(sums, method.sizes.microns_per_pixel, window.left, window.top);
-    if (region == nullptr || near.contains(nucleus.centre))
-      by_label[index + 1] = &nuclei.emplace_back(std::move(nucleus));
-  }
-  if (found.labels.pixels) {
-    const auto whole = [](double place) { return static_cast<std::size_t>(place); };
-    collect_pixels(found.labels, window,
-                   {whole(span.left), whole(span.top), whole(span.right), whole(span.bottom)}, by_label,
-                   threads);
-  }
-  return nuclei;
+  const Region near = region != nullptr ? region->for_rows_of(span_of_tile(grid, tile, method)) : Region();
+  const auto is_wanted = [&](const NucleusPlace& place) {
+    const std::size_t x = place.peak_x;
+    const std::size_t y = place.peak_y;
+    return x >= core.left && x < core.right && y >= core.top && y < core.bottom &&
+           (region == nullptr || near.contains(place.centre));
+  };
+  OrderedNuclei ordered = measure_in_order(found.sums, window, method, is_wanted, threads);
+  if (!found.runs.empty()) collect_pixels(found, window, method.sizes.growth_reach, ordered, threads);
+  return std::move(ordered.nuclei);
 }
 
 }  // namespace sclpp

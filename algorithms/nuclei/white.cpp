@@ -8,15 +8,6 @@
 
 namespace sclpp {
 
-void count_colours(const Image& rgb, std::span<std::uint64_t, colour_levels> counts) {
-  for (std::size_t y = 0; y < rgb.height; y += 3) {
-    for (std::size_t at = 0; at < rgb.row_bytes(); at += 9) {
-      for (std::size_t channel = 0; channel < 3; ++channel)
-        ++counts[256 * channel + rgb.row(y)[at + channel]];
-    }
-  }
-}
-
 Colour white_of(std::span<const std::uint64_t, colour_levels> counts) {
   std::array<std::uint8_t, 3> white{};
   for (std::size_t channel = 0; channel < 3; ++channel) {

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <span>
 
-#include "sclpp/image.hpp"
 #include "sclpp/picture.hpp"
 
 // The colour of a slide's glass, which a dim or tinted lamp moves away from 255.
@@ -11,9 +10,6 @@ namespace sclpp {
 
 /// A count for each level of red, then of green, then of blue.
 inline constexpr std::size_t colour_levels = std::size_t{3} * 256;
-
-/// Adds a ninth of the pixels of 8-bit RGB.
-void count_colours(const Image& rgb, std::span<std::uint64_t, colour_levels> counts);
 
 /// In each channel, the level that all but the brightest half percent stay under; pure white if that is no
 /// glass.

@@ -155,10 +155,13 @@ class CudaBackend final : public Backend, public Hosted, gpu::Launcher {
   }
 
   std::size_t largest_group(const gpu::KernelName& kernel) override {
+    const KernelEntry& entry = find(kernel);
+    std::atomic<std::size_t>& known = largest_groups_[&entry - kernels_.data()];
+    if (known != 0) return known;
     const Current current(context_);
     cudaFuncAttributes attributes{};
-    check(cudaFuncGetAttributes(&attributes, find(kernel).function), "load a kernel");
-    return attributes.maxThreadsPerBlock;
+    check(cudaFuncGetAttributes(&attributes, entry.function), "load a kernel");
+    return known = attributes.maxThreadsPerBlock;
   }
 
   void submit(const gpu::KernelName& kernel, const gpu::Grid& grid,
@@ -189,6 +192,8 @@ class CudaBackend final : public Backend, public Hosted, gpu::Launcher {
   int device_;
   Context context_;
   KernelTable kernels_ = all_kernels();
+  /// For each kernel, or 0 until it is asked for.
+  std::vector<std::atomic<std::size_t>> largest_groups_ = decltype(largest_groups_)(kernels_.size());
   Stream stream_;
   Stream side_stream_;
   Pool pool_;

@@ -8,6 +8,8 @@ sclpp::cuda::KernelTable sclpp::cuda::nuclei_kernels() {
   using namespace sclpp::math;
   return {
       {"convert_to_hsv", "", convert_to_hsv},
+      {"gather_patches", "", gather_patches},
+      {"count_patches", "", count_patches},
       {"start_sums", "", start_sums},
       {"mark_kept", "", mark_kept},
       {"gather_kept", "", gather_kept},
@@ -19,5 +21,7 @@ sclpp::cuda::KernelTable sclpp::cuda::nuclei_kernels() {
       {"find_steps", "", find_steps},
       {"follow_steps", "", follow_steps},
       {"sum_pixels", "", sum_pixels},
+      {"mark_label_starts", "", mark_label_starts},
+      {"list_label_runs", "", list_label_runs},
   };
 }

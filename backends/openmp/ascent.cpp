@@ -3,10 +3,11 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 #include <vector>
 
+#include "openmp/bands.hpp"
 #include "openmp/independent_loop.hpp"
-#include "sclpp/parallel.hpp"
 
 #ifndef SCLPP_OPENMP_ASCENT_ONCE
 #define SCLPP_OPENMP_ASCENT_ONCE
@@ -178,6 +179,28 @@ void sum_in_band(const u32* labels, const u8* density, const u8* thresholds, mat
   }
 }
 
+std::vector<math::LabelRun> runs_in_band(const u32* labels, Plane plane, u32 begin, u32 end) {
+  const std::size_t width = plane.width;
+  std::vector<math::LabelRun> runs;
+  std::vector<u8> flags(plane.words * std::size_t{32});
+  std::vector<u32> bits(plane.words);
+  std::vector<u32> edges(width + 1);
+  for (u32 y = begin; y < end; ++y) {
+    const u32* row = labels + y * width;
+    u8* __restrict changes = flags.data();
+    changes[0] = 1;
+    for (std::size_t x = 1; x < width; ++x) changes[x] = row[x] != row[x - 1] ? 1 : 0;
+    pack_bits(changes, plane.words, bits.data());
+    u32* last = edges.data();
+    for_each_bit(bits.data(), plane.words, [&](u32 x) { *last++ = x; });
+    *last = plane.width;
+    for (const u32* edge = edges.data(); edge != last; ++edge) {
+      if (row[*edge] != 0) runs.push_back({row[*edge], y * plane.width + *edge, edge[1] - *edge});
+    }
+  }
+  return runs;
+}
+
 }  // namespace sclpp::openmp::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -187,10 +210,11 @@ namespace sclpp::openmp {
 HWY_EXPORT(find_in_band);
 HWY_EXPORT(follow_in_band);
 HWY_EXPORT(sum_in_band);
+HWY_EXPORT(runs_in_band);
 
 void find_steps(int threads, const u16* relief, u16* steps, u32* centres, Plane plane, u32 radius,
                 u32 level) {
-  parallel_blocks(plane.height, 32, threads, [&](u32 begin, u32 end, int) {
+  parallel_bands(plane.height, 32, threads, [&](u32 begin, u32 end, int) {
     HWY_DYNAMIC_DISPATCH(find_in_band)(relief, steps, centres, plane, radius, level, begin, end);
   });
 }
@@ -200,16 +224,31 @@ void follow_steps(int threads, const u16* steps, const u32* centres, const u32* 
   const Ways ways{steps, centres, rows, words, plane, reach};
   std::vector<std::vector<u8>> lengths(threads);
   std::vector<std::vector<u32>> pixels(threads);
-  parallel_blocks(plane.height, 64, threads, [&](u32 begin, u32 end, int worker) {
+  parallel_bands(plane.height, 64, threads, [&](u32 begin, u32 end, int worker) {
     HWY_DYNAMIC_DISPATCH(follow_in_band)(ways, labels, begin, end, lengths[worker], pixels[worker]);
   });
 }
 
 void sum_pixels(int threads, const u32* labels, const u8* density, const u8* thresholds,
                 math::NucleusSums* nuclei, Plane plane, u32 rows) {
-  parallel_blocks(plane.height, rows, threads, [&](u32 begin, u32 end, int) {
+  parallel_bands(plane.height, rows, threads, [&](u32 begin, u32 end, int) {
     HWY_DYNAMIC_DISPATCH(sum_in_band)(labels, density, thresholds, nuclei, plane, begin, end);
   });
+}
+
+Array<math::LabelRun> list_label_runs(const Device& device, const u32* labels, Plane plane) {
+  constexpr std::size_t rows = 32;
+  std::vector<std::vector<math::LabelRun>> bands((plane.height - 1) / rows + 1);
+  parallel_blocks(plane.height, rows, device.threads(), [&](u32 begin, u32 end, int) {
+    bands[begin / rows] = HWY_DYNAMIC_DISPATCH(runs_in_band)(labels, plane, begin, end);
+  });
+  std::vector<std::size_t> starts{0};
+  for (const auto& band : bands) starts.push_back(starts.back() + band.size());
+  Array<math::LabelRun> runs(device, starts.back());
+  parallel_for(bands.size(), device.threads(), [&](std::size_t band, int) {
+    std::ranges::copy(std::exchange(bands[band], {}), runs.data() + starts[band]);
+  });
+  return runs;
 }
 
 }  // namespace sclpp::openmp

@@ -43,6 +43,8 @@ class OpenMpBackend final : public Backend {
   // Fresh pages cost about as much as a pass over them. The allocator keeps small blocks itself.
   static constexpr std::size_t smallest_pooled = std::size_t{512} << 10;
   static constexpr std::size_t idle_limit = std::size_t{96} << 20;
+  // Enough for all of the arrays that a picture's stages take in turn.
+  static constexpr std::size_t spare_limit = std::size_t{320} << 20;
 
   MemoryLimits free_memory() override {
     return {std::numeric_limits<std::size_t>::max(), std::numeric_limits<std::size_t>::max()};
@@ -56,7 +58,7 @@ class OpenMpBackend final : public Backend {
 
   Pool pool_{[](std::size_t bytes) -> void* { return new Owner(allocate_host_bytes(bytes)); },
              [](void* owner) { delete static_cast<Owner*>(owner); },
-             {.idle_limit = idle_limit}};
+             {.idle_limit = idle_limit, .spare_limit = spare_limit}};
 };
 
 }  // namespace

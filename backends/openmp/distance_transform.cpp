@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "sclpp/parallel.hpp"
+#include "openmp/bands.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "openmp/distance_transform.cpp"
@@ -87,7 +87,7 @@ HWY_EXPORT(transform_band);
 
 void distance_transform(int threads, const u32* mask, u16* distances, Plane plane, u32 reach) {
   std::vector<std::vector<u16>> gaps(threads);
-  parallel_blocks(plane.height, std::max(4 * reach, 32U), threads, [&](u32 begin, u32 end, int worker) {
+  parallel_bands(plane.height, std::max(4 * reach, 32U), threads, [&](u32 begin, u32 end, int worker) {
     HWY_DYNAMIC_DISPATCH(transform_band)(mask, distances, plane, reach, begin, end, gaps[worker]);
   });
 }

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "sclpp/parallel.hpp"
+#include "openmp/bands.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "openmp/nearest_seeds.cpp"
@@ -25,11 +25,12 @@ void spread_row(const u32* keys, u32* spread, std::size_t width, std::size_t pit
   const auto farthest = hn::Set(lanes, math::key_step(static_cast<int>(reach)) + (1U << LABEL_BITS));
   for (std::size_t x = 0; x < width; x += hn::Lanes(lanes)) {
     auto best = hn::LoadU(lanes, keys + x);
-    const bool are_seeds = hn::AllTrue(lanes, best < hn::Set(lanes, math::key_step(1)));
-    for (u32 step = 1; step <= reach && !are_seeds; ++step) {
+    for (u32 step = 1; step <= reach; ++step) {
+      const auto further = hn::Set(lanes, math::key_step(static_cast<int>(step)));
+      if (step % 4 == 1 && hn::AllTrue(lanes, best < further)) break;
       const auto nearer =
           hn::Min(hn::LoadU(lanes, keys + x - step * pitch), hn::LoadU(lanes, keys + x + step * pitch));
-      best = hn::Min(best, nearer + hn::Set(lanes, math::key_step(static_cast<int>(step))));
+      best = hn::Min(best, nearer + further);
     }
     hn::StoreU(hn::IfThenElse(best < farthest, best, hn::Set(lanes, NO_SEED)), lanes, spread + x);
   }
@@ -62,7 +63,7 @@ HWY_EXPORT(spread_band);
 void nearest_seeds(int threads, const math::u32* keys, math::u32* nearest, math::Plane plane,
                    math::u32 reach) {
   std::vector<std::vector<math::u32>> rows(threads);
-  parallel_blocks(plane.height, 96, threads, [&](math::u32 begin, math::u32 end, int worker) {
+  parallel_bands(plane.height, 96, threads, [&](math::u32 begin, math::u32 end, int worker) {
     HWY_DYNAMIC_DISPATCH(spread_band)(keys, nearest, plane, reach, begin, end, rows[worker]);
   });
 }

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "sclpp/parallel.hpp"
+#include "openmp/bands.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "openmp/stain.cpp"
@@ -84,7 +84,7 @@ void mask_band(const u8* density, const u8* thresholds, u32* mask, Plane plane, 
   u8* const flag = flags.data();
   const u8* const limits = reinterpret_cast<const u8*>(spread.data());
   for (u32 y = begin; y < end; ++y) {
-    if (y % CELL == 0) {
+    if (y == begin || y % CELL == 0) {
       for (std::size_t x = 0; x < columns; ++x) spread[x] = thresholds[y / CELL * columns + x] * 0x01010101U;
     }
     for (std::size_t x = 0; x < width; ++x) flag[x] = density[y * width + x] > limits[x] ? 1 : 0;
@@ -106,27 +106,27 @@ HWY_EXPORT(mask_band);
 constexpr std::size_t band = 8 * CELL;
 
 void stain_density(int threads, const u8* rgb, u8* density, u64 stride, Plane plane, math::HsvGate gate) {
-  parallel_blocks(plane.height, band, threads, [&](std::size_t begin, std::size_t end, int) {
+  parallel_bands(plane.height, band, threads, [&](std::size_t begin, std::size_t end, int) {
     for (std::size_t y = begin; y < end; ++y)
       HWY_DYNAMIC_DISPATCH(density_row)(rgb + y * stride, density + y * plane.width, plane.width, gate);
   });
 }
 
 void average_cells(int threads, const u8* density, u8* cells, Plane plane, math::StainLevels levels) {
-  parallel_blocks((plane.height + CELL - 1) / CELL, band, threads, [&](u32 begin, u32 end, int) {
+  parallel_bands((plane.height + CELL - 1) / CELL, band, threads, [&](u32 begin, u32 end, int) {
     HWY_DYNAMIC_DISPATCH(average_band)(density, cells, plane, levels, begin, end);
   });
 }
 
 void cell_thresholds(int threads, const u8* cells, const u8* means, u8* thresholds, Plane grid,
                      math::StainLevels levels, u32 radius) {
-  parallel_blocks(grid.height, band, threads, [&](u32 begin, u32 end, int) {
+  parallel_bands(grid.height, band, threads, [&](u32 begin, u32 end, int) {
     HWY_DYNAMIC_DISPATCH(threshold_band)(cells, means, thresholds, grid, levels, radius, begin, end);
   });
 }
 
 void apply_thresholds(int threads, const u8* density, const u8* thresholds, u32* mask, Plane plane) {
-  parallel_blocks(plane.height, band, threads, [&](u32 begin, u32 end, int) {
+  parallel_bands(plane.height, band, threads, [&](u32 begin, u32 end, int) {
     HWY_DYNAMIC_DISPATCH(mask_band)(density, thresholds, mask, plane, begin, end);
   });
 }

@@ -1,9 +1,12 @@
 #include "sclpp/passes/glands.hpp"
 
+#include <mutex>
+
 #include "glands.cl"
 #include "openmp/bit_rows.hpp"
 #include "openmp/nearest_seeds.hpp"
-#include "passes/items.hpp"
+#include "passes/sum_items.hpp"
+#include "sclpp/host_memory.hpp"
 
 namespace sclpp::passes {
 namespace {
@@ -23,7 +26,7 @@ Items as_list(math::Plane plane) {
 /// As mark_beyond, in a form that compilers vectorise.
 void mark_rows_beyond(int threads, const std::uint16_t* distances, std::uint32_t* mask, math::Plane plane,
                       std::uint32_t level) {
-  parallel_blocks(plane.height, 128, threads, [&](std::size_t begin, std::size_t end, int) {
+  openmp::parallel_bands(plane.height, 128, threads, [&](std::size_t begin, std::size_t end, int) {
     std::vector<std::uint8_t> flags(plane.words * std::size_t{32});
     for (std::size_t y = begin; y < end; ++y) {
       std::transform(
@@ -34,30 +37,24 @@ void mark_rows_beyond(int threads, const std::uint16_t* distances, std::uint32_t
   });
 }
 
-/// For a kernel that adds to its first argument.
-template <class Sums, auto Kernel, class... Arguments>
-std::vector<Sums> sum_items(const Device& device, const char* name, Items items, std::size_t count,
-                            const Arguments&... arguments) {
-  if (gpu::Launcher* launcher = device.backend().launcher()) {
-    const Array<Sums> sums(device, count);
-    sums.set_to_zero();
-    launch_items(*launcher, {"glands", name}, items, sums, arguments...);
-    return sums.read();
-  }
-  std::vector<std::vector<Sums>> parts(device.threads());
-  parallel_blocks(items.rows, 32, device.threads(), [&](std::uint32_t begin, std::uint32_t end, int worker) {
-    parts[worker].resize(count);
-    [begin, end, columns = items.columns](auto... local) {
-      for (std::uint32_t y = begin; y < end; ++y) {
-        for (std::uint32_t x = 0; x < columns; ++x) Kernel(local..., x, y);
-      }
-    }(parts[worker].data(), on_cpu(arguments)...);
+/// Each band has a list of its own, since the threads would wait for a shared counter.
+std::vector<math::Saddle> list_saddles_by_rows(int threads, const std::uint32_t* basins,
+                                               const std::uint16_t* relief, const std::uint32_t* peaks,
+                                               math::Plane plane, std::uint32_t wide) {
+  std::vector<math::Saddle> listed;
+  std::mutex mutex;
+  openmp::parallel_bands(plane.height, 16, threads, [&](std::uint32_t begin, std::uint32_t end, int) {
+    const std::uint32_t room = 2 * plane.width * (end - begin);
+    const auto own = allocate_host<math::Saddle>(room);
+    std::uint32_t count = 0;
+    for (std::uint32_t y = begin; y < end; ++y) {
+      for (std::uint32_t x = 0; x < plane.width; ++x)
+        math::list_saddles(basins, relief, peaks, own.get(), &count, room, plane, wide, x, y);
+    }
+    const std::lock_guard lock(mutex);
+    listed.insert(listed.end(), own.get(), own.get() + count);
   });
-  std::vector<Sums> total(count);
-  for (const std::vector<Sums>& part : parts) {
-    for (std::size_t index = 0; index < part.size(); ++index) add_sums(total[index], part[index]);
-  }
-  return total;
+  return listed;
 }
 
 }  // namespace
@@ -90,8 +87,8 @@ void MapPasses::mark_chosen(const RawArray& labels, const Words& chosen, const W
 
 std::vector<math::SpaceSums> MapPasses::sum_spaces(const RawArray& labels, std::size_t count,
                                                    const Words& wide, const Words& deep) const {
-  return sum_items<math::SpaceSums, math::sum_spaces>(device, "sum_spaces", each_word(plane), count + 1,
-                                                      labels, wide, deep, plane);
+  return sum_items<math::SpaceSums, math::sum_spaces>(device, {"glands", "sum_spaces"}, each_word(plane),
+                                                      count + 1, labels, wide, deep, plane);
 }
 
 void MapPasses::add_ridges(const RawArray& relief) const {
@@ -106,13 +103,16 @@ void MapPasses::list_peaks(const Words& centres, const RawArray& basins, const R
 
 std::vector<math::Saddle> MapPasses::list_saddles(const RawArray& basins, const RawArray& relief,
                                                   const Words& peaks, std::uint32_t wide) const {
+  gpu::Launcher* launcher = device.backend().launcher();
+  if (launcher == nullptr)
+    return list_saddles_by_rows(device.threads(), on_cpu(basins), on_cpu(relief), peaks.data(), plane, wide);
   const Words counter(device, 1);
   // A list that overflows is made again, at the size that it turned out to need.
   for (auto room = static_cast<std::uint32_t>(32 * peaks.size());;) {
     const Array<math::Saddle> saddles(device, room);
     counter.set_to_zero();
-    SCLPP_RUN_ITEMS(device, "glands", list_saddles, each_pixel(plane), basins, relief, peaks, saddles,
-                    counter, room, plane, wide);
+    launch_items(*launcher, {"glands", "list_saddles"}, each_pixel(plane), basins, relief, peaks, saddles,
+                 counter, room, plane, wide);
     const std::uint32_t count = counter.read()[0];
     if (count <= room) {
       std::vector<math::Saddle> listed(count);
@@ -152,14 +152,14 @@ std::vector<math::ChamberSums> MapPasses::sum_chambers(const Words& keys, const 
                                                        const RawArray& smooth, const Words& free_space,
                                                        const Words& blank, const Words& glass,
                                                        math::WallSizes sizes) const {
-  return sum_items<math::ChamberSums, math::sum_chambers>(device, "sum_chambers", each_pixel(plane),
-                                                          chambers.size(), keys, chambers, smooth, free_space,
-                                                          blank, glass, plane, sizes);
+  return sum_items<math::ChamberSums, math::sum_chambers>(device, {"glands", "sum_chambers"},
+                                                          each_pixel(plane), chambers.size(), keys, chambers,
+                                                          smooth, free_space, blank, glass, plane, sizes);
 }
 
 std::vector<math::Profile> MapPasses::sum_profiles(const Words& keys, const Chambers& chambers,
                                                    const RawArray& covers, math::WallSizes sizes) const {
-  return sum_items<math::Profile, math::sum_profiles>(device, "sum_profiles", each_pixel(plane),
+  return sum_items<math::Profile, math::sum_profiles>(device, {"glands", "sum_profiles"}, each_pixel(plane),
                                                       chambers.size(), keys, chambers, covers, plane, sizes);
 }
 

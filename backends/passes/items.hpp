@@ -4,7 +4,7 @@
 
 #include "backend.hpp"
 #include "gpu/launcher.hpp"
-#include "sclpp/parallel.hpp"
+#include "openmp/bands.hpp"
 
 namespace sclpp::passes {
 
@@ -12,6 +12,8 @@ namespace sclpp::passes {
 struct Items {
   std::uint32_t columns = 0;
   std::uint32_t rows = 1;
+  /// So many are worth a thread of the CPU.
+  std::uint32_t grain = 1024;
 };
 
 template <class... Arguments>
@@ -49,8 +51,9 @@ void check_device(const Device& device, const T& argument) {
 template <auto Kernel, class... Arguments>
 void loop_over_items(int threads, Items items, Arguments... arguments) {
   const std::size_t count = std::size_t{items.columns} * items.rows;
-  const std::size_t block = std::max<std::size_t>(count / (8 * static_cast<std::size_t>(threads)), 1024);
-  parallel_blocks(count, block, threads, [&](std::size_t begin, std::size_t end, int) {
+  const std::size_t block =
+      std::max<std::size_t>(count / (4 * static_cast<std::size_t>(threads)), std::size_t{4} * items.grain);
+  openmp::parallel_bands(count, block, threads, [&](std::size_t begin, std::size_t end, int) {
     [](std::uint32_t first, std::uint32_t last, std::uint32_t columns, Arguments... local) {
       for (std::uint32_t y = first / columns, x = first % columns; first < last; ++y, x = 0) {
         const std::uint32_t stop = std::min(columns, x + last - first);

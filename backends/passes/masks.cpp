@@ -25,8 +25,8 @@ std::uint32_t running_totals(const Device& device, const Words& values) {
 
 Numbering number_bits(const Device& device, math::Plane plane, const Words& mask) {
   Numbering numbering{{device, plane.height + std::size_t{1}}, {device, mask.size()}};
-  SCLPP_RUN_ITEMS(device, "masks", count_along_rows, {plane.height}, mask, numbering.rows, numbering.words,
-                  plane);
+  const Items each_row{.columns = plane.height, .grain = 1024 / plane.words + 1};
+  SCLPP_RUN_ITEMS(device, "masks", count_along_rows, each_row, mask, numbering.rows, numbering.words, plane);
   numbering.count = running_totals(device, numbering.rows);
   return numbering;
 }

@@ -3,7 +3,7 @@
 #include "nuclei.cl"
 #include "openmp/ascent.hpp"
 #include "openmp/stain.hpp"
-#include "passes/items.hpp"
+#include "passes/sum_items.hpp"
 
 namespace sclpp::passes {
 
@@ -22,6 +22,22 @@ void stain_density(const Device& device, math::Plane plane, const RawArray& rgb,
                    math::HsvGate gate, const RawArray& density) {
   run_items_or(openmp::stain_density, device, {"nuclei", "stain_density"}, {plane.width, plane.height}, rgb,
                density, stride, plane, gate);
+}
+
+void gather_patches(const Device& device, const RawArray& rgb, std::uint64_t stride, const Patches& patches,
+                    math::Sheet sheet, const RawArray& gathered) {
+  const Items each_pixel{sheet.width, sheet.slot_height * static_cast<std::uint32_t>(patches.size())};
+  SCLPP_RUN_ITEMS(device, "nuclei", gather_patches, each_pixel, rgb, patches, gathered, stride, sheet);
+}
+
+std::vector<math::PatchCounts> count_patches(const Device& device, const RawArray& rgb, std::uint64_t stride,
+                                             const RawArray& density, const Patches& patches,
+                                             math::Sheet sheet) {
+  const auto half_of = [sheet](std::uint32_t side) { return (side + 1) / 2 - sheet.border; };
+  const std::uint32_t rows = half_of(sheet.slot_height);
+  const Items items{half_of(sheet.width), rows * static_cast<std::uint32_t>(patches.size())};
+  return sum_items<math::PatchCounts, math::count_patches>(
+      device, {"nuclei", "count_patches"}, items, patches.size(), rgb, density, patches, stride, sheet, rows);
 }
 
 void average_cells(const Device& device, math::Plane plane, const RawArray& density, math::StainLevels levels,
@@ -86,6 +102,20 @@ Array<math::NucleusSums> drop_specks(const Device& device, math::Plane plane, co
 
 void rename_labels(const Device& device, math::Plane plane, const RawArray& labels, const Words& renamed) {
   SCLPP_RUN_ITEMS(device, "nuclei", rename_labels, {plane.width * plane.height}, labels, renamed);
+}
+
+Array<math::LabelRun> list_label_runs(const Device& device, math::Plane plane, const RawArray& labels) {
+  gpu::Launcher* launcher = device.backend().launcher();
+  if (launcher == nullptr) return openmp::list_label_runs(device, on_cpu(labels), plane);
+  const Words starts(device, std::size_t{plane.words} * plane.height);
+  launch_items(*launcher, {"nuclei", "mark_label_starts"}, {plane.words * 4, plane.height}, labels, starts,
+               plane);
+  const Numbering numbers = number_bits(device, plane, starts);
+  if (numbers.count == 0) return {};
+  Array<math::LabelRun> runs(device, numbers.count);
+  launch_items(*launcher, {"nuclei", "list_label_runs"}, {plane.words, plane.height}, labels, starts,
+               numbers.rows, numbers.words, runs, plane);
+  return runs;
 }
 
 }  // namespace sclpp::passes

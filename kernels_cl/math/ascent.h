@@ -78,6 +78,11 @@ typedef struct {  // NOLINT(modernize-use-using)
   PixelSums sums;
 } NucleusSums;
 
+/// Pixels side by side in a row. `first` counts in raster order.
+typedef struct {  // NOLINT(modernize-use-using)
+  u32 label, first, length;
+} LabelRun;
+
 MATH_FUNCTION void add_pixel(PixelSums* sums, GLOBAL const u32* labels, Plane plane, u32 x, u32 y,
                              u32 density, u32 threshold) {
   GLOBAL const u32* here = labels + y * plane.width + x;

@@ -23,6 +23,10 @@ size_t Pool::size_class(size_t bytes) const {
   return bytes + padding <= options_.idle_limit ? bytes + padding : bytes;
 }
 
+size_t Pool::idle_room(size_t used_bytes) const {
+  return std::max(options_.idle_limit, options_.spare_limit - std::min(options_.spare_limit, used_bytes));
+}
+
 Pool::Block Pool::acquire(size_t bytes) {
   if (bytes == 0) return {};
   if (bytes > options_.largest_block) {
@@ -37,6 +41,7 @@ Pool::Block Pool::acquire(size_t bytes) {
     statistics_.idle_bytes -= block.bytes;
     ++statistics_.reuses;
   } else {
+    shrink_to(idle_room(statistics_.used_bytes + block.bytes));
     block.handle = allocate_(block.bytes);
     if (block.handle == nullptr) {
       shrink_to(0);
@@ -58,7 +63,7 @@ void Pool::release(Block block) noexcept {
   if (block.bytes > options_.idle_limit || block.bytes != size_class(block.bytes)) return discard(block);
   const std::lock_guard lock(mutex_);
   statistics_.used_bytes -= block.bytes;
-  shrink_to(options_.idle_limit - block.bytes);
+  shrink_to(idle_room(statistics_.used_bytes) - block.bytes);
   try {
     idle_[block.bytes].push_back({block.handle, ++clock_});
     statistics_.idle_bytes += block.bytes;

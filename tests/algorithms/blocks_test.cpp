@@ -3,6 +3,8 @@
 #include <numeric>
 
 #include "algorithms/cube_fixtures.hpp"
+#include "nuclei/plan.hpp"
+#include "sclpp/blur.hpp"
 #include "sclpp/cube_strips.hpp"
 #include "sclpp/device_cache.hpp"
 #include "sclpp/nuclei_blocks.hpp"
@@ -134,6 +136,35 @@ TEST_CASE("the blocks of a slide hold each of its nuclei once") {
   CHECK(labels_in(download(resident.second)) == labels_in(on_host.labels));
   CHECK(labels_in(paint_nuclei(nuclei, {100, 50, 300, 200})) ==
         cut(expected, {{431, 397, 1}, {100, 50, 0}}, {200, 150, 1}));
+}
+
+TEST_CASE("an image on a device has the plan of its slide") {
+  const Image image = make_tissue_phantom(600, 300);
+  for (const Image& part : {image.crop(0, 0, 513, 259), image.crop(40, 50, 7, 201), image.crop(9, 9, 1, 1)}) {
+    for (const double microns : {0.25, 1.1}) {
+      const NucleusMethod expected = plan_nuclei(*slide_of(part), {.microns_per_pixel = microns});
+      const NucleusMethod found = plan_nuclei(upload(device(), part), {.microns_per_pixel = microns});
+      CHECK(found.levels.value().threshold == expected.levels.value().threshold);
+      CHECK(found.levels.value().pale == expected.levels.value().pale);
+      CHECK(found.levels.value().dark == expected.levels.value().dark);
+      CHECK(found.white == expected.white);
+    }
+  }
+}
+
+TEST_CASE("a patch counts a quarter of its densities and a ninth of its colours") {
+  const Image patch = make_tissue_phantom(100, 100).crop(20, 20, 53, 44);
+  const NucleusMethod method = unlevelled_method({}, {});
+  const Image density = download(stain_density(blur(upload(cpu(), patch), {method.sizes.blur_sigma})));
+  DensityCounts expected{};
+  for (std::size_t y = 0; y < patch.height; ++y) {
+    for (std::size_t x = 0; x < patch.width; ++x) {
+      if (x % 2 == 0 && y % 2 == 0) ++expected[density.row(y)[x]];
+      for (std::size_t channel = 0; channel < 3 && x % 3 == 0 && y % 3 == 0; ++channel)
+        ++expected[256 * (channel + 1) + patch.row(y)[3 * x + channel]];
+    }
+  }
+  CHECK(count_densities(device(), patch, method) == expected);
 }
 
 TEST_CASE("the scatters of strips merge into the cube's") {

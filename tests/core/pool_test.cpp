@@ -67,6 +67,15 @@ TEST_CASE_FIXTURE(FakeDevice, "the blocks idle for longest go first") {
   CHECK(used == 0);
 }
 
+TEST_CASE_FIXTURE(FakeDevice, "more is kept while little is in use") {
+  Pool pool = make_pool({.idle_limit = 2048, .spare_limit = 4096});
+  for (const size_t bytes : {2048, 1024, 512}) block_size(pool, bytes);
+  CHECK(used == 2048 + 1024 + 512);
+  const Pool::Block held = pool.acquire(8192);
+  CHECK(used == 8192 + 1024 + 512);
+  pool.release(held);
+}
+
 TEST_CASE_FIXTURE(FakeDevice, "with an idle limit of 0, blocks are exact and never kept") {
   Pool pool = make_pool({.idle_limit = 0});
   CHECK(block_size(pool, 3) == 3);

@@ -114,6 +114,8 @@ TEST_CASE("nuclei") {
   CHECK(!find_nuclei(cpu(), *slide_of(image), options).empty());
   CHECK(same_on_both(
       [&](const Device& device) { return find_nuclei(device, *slide_of(upload(device, image)), options); }));
+  CHECK(same_on_both(
+      [&](const Device& device) { return bytes_of(segment_nuclei(upload(device, image), options).sums); }));
   CHECK(same_on_both([](const Device& device) {
     return bytes_of(rgb_to_hsv(upload(device, noise(ImageLayout::packed(7, 5, 3)))).pixels);
   }));

@@ -36,7 +36,7 @@ std::vector<Nucleus> nuclei_of_block(const Device& device, const Image& window, 
                                      const Progress& progress = {});
 
 /// The order in which a slide's nuclei get their ids.
-inline constexpr auto comes_before = [](const Nucleus& first, const Nucleus& second) {
+inline constexpr auto comes_before = [](const auto& first, const auto& second) {
   return std::tie(first.centre.y, first.centre.x, first.peak_y, first.peak_x) <
          std::tie(second.centre.y, second.centre.x, second.peak_y, second.peak_x);
 };

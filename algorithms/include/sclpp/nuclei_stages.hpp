@@ -7,6 +7,7 @@
 #include "math/ascent.h"
 #include "math/stain.h"
 #include "sclpp/morphology.hpp"
+#include "sclpp/picture.hpp"
 
 // The stages of nucleus segmentation, for an image that fits on its device. Each gives the same result on
 // every device. find_nuclei() in nuclei.hpp runs them over a slide of any size.
@@ -65,6 +66,8 @@ struct NucleusMethod {
   HsvBounds colours = haematoxylin_colours;
   /// Without them, every pixel of those colours counts as stained.
   std::optional<StainLevels> levels{};
+  /// The slide's glass, if plan_nuclei() found it with the levels.
+  std::optional<Colour> white{};
 };
 
 /// From u8 RGB. Hue counts in steps of 2 degrees, and saturation and value run to 255; all are rounded down.

@@ -11,7 +11,7 @@ namespace sclpp {
 /// A slide over an image of 8-bit RGB. Only the parts that are read leave the device.
 std::shared_ptr<const Slide> slide_of(const DeviceImage& rgb);
 
-/// Plans and segments an image of 8-bit RGB, of which only the plan's patches leave the device. These are the
+/// Plans and segments an image of 8-bit RGB, of which only counts leave the device. These are the
 /// nuclei of find_nuclei(), numbered by their peaks. It takes no region, and waits to learn their number.
 Segmentation segment_nuclei(const DeviceImage& rgb, const NucleiOptions& options);
 

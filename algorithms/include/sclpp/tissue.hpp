@@ -35,7 +35,7 @@ struct TissueMethod {
   }
 };
 
-/// `nuclei` is from plan_nuclei(). The slide is sampled again for its white.
+/// `nuclei` is from plan_nuclei(). If it has no levels or no white, the slide is sampled for them.
 TissueMethod plan_tissue(const Slide& slide, const NucleusMethod& nuclei, int threads = 0);
 
 struct Gland {

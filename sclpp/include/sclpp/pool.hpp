@@ -16,6 +16,8 @@ struct PoolOptions {
   size_t idle_limit = size_t{1} << 30;
   /// A larger request is an error, and rounding up stops here.
   size_t largest_block = std::numeric_limits<size_t>::max();
+  /// More than `idle_limit` may be kept while the idle blocks and those in use together stay within this.
+  size_t spare_limit = 0;
 };
 
 struct PoolStatistics {
@@ -63,6 +65,7 @@ class Pool {
   };
 
   [[nodiscard]] size_t size_class(size_t bytes) const;
+  [[nodiscard]] size_t idle_room(size_t used_bytes) const;
   void shrink_to(size_t idle_bytes) noexcept;
 
   Allocate allocate_;

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <vector>
+
 #include "math/ascent.h"
+#include "math/patches.h"
 #include "math/stain.h"
 #include "sclpp/passes/masks.hpp"
 
@@ -18,6 +21,14 @@ void convert_to_hsv(const Device& device, math::Plane plane, const RawArray& rgb
                     const RawArray& hsv);
 void stain_density(const Device& device, math::Plane plane, const RawArray& rgb, std::uint64_t stride,
                    math::HsvGate gate, const RawArray& density);
+
+using Patches = Array<math::Patch>;
+void gather_patches(const Device& device, const RawArray& rgb, std::uint64_t stride, const Patches& patches,
+                    math::Sheet sheet, const RawArray& gathered);
+/// Waits for the counts of each patch of a sheet, whose RGB has this `stride`.
+std::vector<math::PatchCounts> count_patches(const Device& device, const RawArray& rgb, std::uint64_t stride,
+                                             const RawArray& density, const Patches& patches,
+                                             math::Sheet sheet);
 
 void average_cells(const Device& device, math::Plane plane, const RawArray& density, math::StainLevels levels,
                    const RawArray& cells);
@@ -39,5 +50,7 @@ Array<math::NucleusSums> drop_specks(const Device& device, math::Plane plane, co
                                      const Array<math::NucleusSums>& nuclei, math::SpeckRule rule);
 /// `renamed` has the new label of each old one, and of 0.
 void rename_labels(const Device& device, math::Plane plane, const RawArray& labels, const Words& renamed);
+/// The runs of all labels but 0, in raster order.
+Array<math::LabelRun> list_label_runs(const Device& device, math::Plane plane, const RawArray& labels);
 
 }  // namespace sclpp::passes
