@@ -104,7 +104,8 @@ class PieceParser {
       const bool quoted = *at == '"';
       const char* begin = at += quoted ? 1 : 0;
       while (*at != '"' && !(quoted ? is_line_end(*at) : ends_cell(*at))) ++at;
-      cells_.push_back({column, quoted ? std::string_view(begin, at) : trim({begin, at})});
+      const std::string_view cell(begin, at);
+      cells_.push_back({column, !quoted && plan_.uses()[column].kept ? trim(cell) : cell});
       if (quoted && *at++ != '"') return nullptr;
     }
     while (*at == delimiter) ++at;

@@ -18,7 +18,7 @@ struct Wanted {
 TableFile read_delimited(const InputFile& file, const TableReadOptions& options, Wanted wanted);
 
 /// A label for each row of `data`, without the header. Throws if they might not line up.
-TextColumn align_labels(TableFile labels, const TableFile& data);
+TextColumn align_labels(TableFile file, const TableFile& data);
 
 bool starts_as_libsvm(const InputFile& file);
 TableFile read_libsvm(const InputFile& file, const TableReadOptions& options, Wanted wanted);

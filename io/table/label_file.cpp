@@ -81,6 +81,7 @@ TextColumn align_labels(TableFile file, const TableFile& data) {
   const std::vector<EmptyRows> table_gaps = may_be_rows(data.empty_rows, 0, rows);
   if (count != rows && !fills) {
     std::string advice = count + 1 == rows ? if_header : "";
+    if (count > rows && nameless) advice = "; below a title, the header must be \"label\"";
     if (count < rows && !gaps.empty())
       advice = fmt::format("; line {} is empty: write NA for a missing label", gaps[0].line);
     if (count > rows && !table_gaps.empty())

@@ -150,7 +150,7 @@ TEST_CASE_FIXTURE(TableFiles, "a decimal mark in doubt is never guessed") {
   for (const std::string mark : {".", ","}) {
     const std::string doubtful = repeat("a;y\n", 500, [](int) { return "987;x"; }) + "2" + mark + "925;x\n";
     CHECK_ERROR(load(doubtful), "t.csv:502: column 1 (\"a\"): \"2" + mark + "925\" may have");
-    CHECK(load(doubtful + "1" + mark + "5;x\n").table.samples.row(500)[0] == 2.925F);
+    CHECK(load(fmt::format("{}1{}5;x\n", doubtful, mark)).table.samples.row(500)[0] == 2.925F);
   }
 }
 
@@ -254,6 +254,7 @@ TEST_CASE_FIXTURE(TableFiles, "labels come from a file of their own") {
   CHECK(with("0\np\nq\np\n") == "a: 1=p 2=q 3=p");
   CHECK_ERROR(with("kind\np\n\np\n"), "y.csv:3: this line is empty, and \"kind\" may be a header");
   CHECK_ERROR(with("Title\nkind\np\n\np\n"), "y.csv:4: this line is empty");
+  CHECK_ERROR(with("Title\nof March\nkind\np\nq\np\n"), "below a title, the header must be");
   CHECK_ERROR(with("label\np\n\np\n"), "the table has 3 rows; line 3 is empty");
   const Options gap{.label_file = put("gap.csv", "label\np\n\nq\np\n")};
   CHECK(shown("a,b\n1,1\n,\n2,2\n3,3\n", gap) == "a,b: 1,1=p 2,2=q 3,3=p");
