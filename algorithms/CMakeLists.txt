@@ -74,6 +74,7 @@ sclpp_library(algorithms
   svm/sigmoid.cpp
   svm/solver.cpp
   svm/standardise.cpp
+  svm/symmetric.cpp
   svm/train.cpp
   table/matching.cpp
   table/table.cpp

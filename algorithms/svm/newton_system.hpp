@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "svm/rows.hpp"
+#include "svm/symmetric.hpp"
 
 namespace sclpp::svm {
 
@@ -20,6 +20,7 @@ class NewtonSystem {
   void solve(std::span<const std::uint32_t> margin, double penalty, std::span<double> vector);
 
  private:
+  [[nodiscard]] std::vector<const float*> rows_at(std::span<const std::uint32_t> indices) const;
   void solve_among_rows(std::span<const std::uint32_t> margin, double penalty, std::span<double> vector);
   void solve_among_features(std::span<const std::uint32_t> margin, double penalty, std::span<double> vector);
   void update_gram(std::span<const std::uint32_t> margin, RowList rows);
@@ -28,12 +29,14 @@ class NewtonSystem {
   RowList rows_;
   std::size_t features_;
   std::size_t length_;
-  /// The upper triangle of AA' without the bias, and the rows that it is of.
-  std::vector<double> gram_;
+  /// AA' without the bias, and the rows that it is of.
+  Symmetric gram_;
   std::vector<std::uint32_t> in_gram_;
-  /// The lower triangle of A'A, in lines of `length_`, and the rows that it is of.
-  std::vector<double> scatter_;
+  /// A'A, and the rows that it is of.
+  Symmetric scatter_;
   std::vector<std::uint32_t> in_scatter_;
+  /// Where the next `gram_` is made, and the Hessian factored.
+  Symmetric spare_;
 };
 
 }  // namespace sclpp::svm

@@ -15,28 +15,36 @@ HWY_INLINE auto widened(const float* values) {
   return hn::PromoteTo(Doubles(), hn::LoadU(hn::Rebind<float, Doubles>(), values));
 }
 
-void multiply_rows(RowList rows, std::span<const double> vector, double* products) {
+template <std::size_t VECTORS>
+HWY_INLINE void multiply(RowList rows, std::span<const double> vectors, double* products) {
   const Doubles tag;
-  for (std::size_t first = 0; first < rows.size(); first += 4) {
-    // Four sums at a time hide the latency of each. The last row stands in for those past the end.
+  const std::size_t length = vectors.size() / VECTORS;
+  // Four rows at a time hide the latency of each sum. The last row stands in for those past the end.
+  constexpr std::size_t block = 4;
+  for (std::size_t first = 0; first < rows.size(); first += block) {
     const auto place = [&](std::size_t step) { return std::min(first + step, rows.size() - 1); };
     const float* const own[] = {rows[first], rows[place(1)], rows[place(2)], rows[place(3)]};
-    auto sum0 = hn::Zero(tag);
-    auto sum1 = sum0;
-    auto sum2 = sum0;
-    auto sum3 = sum0;
-    for (std::size_t at = 0; at < vector.size(); at += hn::Lanes(tag)) {
-      const auto part = hn::LoadU(tag, &vector[at]);
-      sum0 = hn::MulAdd(widened(own[0] + at), part, sum0);
-      sum1 = hn::MulAdd(widened(own[1] + at), part, sum1);
-      sum2 = hn::MulAdd(widened(own[2] + at), part, sum2);
-      sum3 = hn::MulAdd(widened(own[3] + at), part, sum3);
+    hn::Vec<Doubles> sums[block * VECTORS];
+    for (auto& sum : sums) sum = hn::Zero(tag);
+    for (std::size_t at = 0; at < length; at += hn::Lanes(tag)) {
+#pragma GCC unroll 16
+      for (std::size_t sum = 0; sum < block * VECTORS; ++sum) {
+        sums[sum] = hn::MulAdd(widened(own[sum / VECTORS] + at),
+                               hn::LoadU(tag, &vectors[sum % VECTORS * length + at]), sums[sum]);
+      }
     }
-    products[first] = hn::GetLane(hn::SumOfLanes(tag, sum0));
-    products[place(1)] = hn::GetLane(hn::SumOfLanes(tag, sum1));
-    products[place(2)] = hn::GetLane(hn::SumOfLanes(tag, sum2));
-    products[place(3)] = hn::GetLane(hn::SumOfLanes(tag, sum3));
+#pragma GCC unroll 16
+    for (std::size_t sum = 0; sum < block * VECTORS; ++sum)
+      products[sum % VECTORS * rows.size() + place(sum / VECTORS)] = hn::GetLane(hn::SumOfLanes(tag, sums[sum]));
   }
+}
+
+void multiply_rows(RowList rows, std::span<const double> vector, double* products) {
+  multiply<1>(rows, vector, products);
+}
+
+void multiply_rows_by_several(RowList rows, std::span<const double> vectors, double* products) {
+  multiply<vectors_at_once>(rows, vectors, products);
 }
 
 void add_rows(RowList rows, const double* factors, std::span<double> sum) {
@@ -53,6 +61,22 @@ void add_rows(RowList rows, const double* factors, std::span<double> sum) {
   }
 }
 
+std::array<double, 2> derivatives(const LossAlongStep& loss, double length) {
+  const auto [anchors, shortfalls, gains, penalty, cost] = loss;
+  double slope = 0;
+  double curvature = 0;
+#pragma omp simd reduction(+ : slope, curvature)
+  for (std::size_t row = 0; row < anchors.size(); ++row) {
+    const double gain = gains[row];
+    const double before = anchors[row] + penalty * shortfalls[row];
+    const double after = before - length * penalty * gain;
+    const double bounded = std::min(std::max(after, 0.0), cost);
+    slope += (std::min(std::max(before, 0.0), cost) - bounded) * gain;
+    curvature += (bounded == after ? gain : 0) * gain;
+  }
+  return {slope, curvature};
+}
+
 }  // namespace sclpp::svm::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -60,14 +84,24 @@ HWY_AFTER_NAMESPACE();
 namespace sclpp::svm {
 
 HWY_EXPORT(multiply_rows);
+HWY_EXPORT(multiply_rows_by_several);
 HWY_EXPORT(add_rows);
+HWY_EXPORT(derivatives);
 
 void multiply_rows(RowList rows, std::span<const double> vector, double* products) {
   HWY_DYNAMIC_DISPATCH(multiply_rows)(rows, vector, products);
 }
 
+void multiply_rows_by_several(RowList rows, std::span<const double> vectors, double* products) {
+  HWY_DYNAMIC_DISPATCH(multiply_rows_by_several)(rows, vectors, products);
+}
+
 void add_rows(RowList rows, const double* factors, std::span<double> sum) {
   HWY_DYNAMIC_DISPATCH(add_rows)(rows, factors, sum);
+}
+
+std::array<double, 2> derivatives(const LossAlongStep& loss, double length) {
+  return HWY_DYNAMIC_DISPATCH(derivatives)(loss, length);
 }
 
 }  // namespace sclpp::svm

@@ -14,9 +14,10 @@
 namespace sclpp::svm {
 namespace {
 
-/// A cold start solves for this many rows first, and for `row_growth` times as many in each later round.
-constexpr std::size_t first_rows = 32;
+/// A guess starts on at least this many rows, and takes `row_growth` times as many in each later round.
+constexpr std::size_t first_rows = 24;
 constexpr std::size_t row_growth = 4;
+constexpr double rough_precision = 0.03;
 constexpr double penalty_growth = 5;
 /// A row that is no support vector sits a round out if it clears the margin by this much.
 constexpr double clearance = 0.2;
@@ -34,6 +35,7 @@ class Solver {
         go_on_(go_on),
         weights_(solution.weights),
         multipliers_(solution.multipliers),
+        steps_(solution.steps),
         system_(problem.rows, problem.features, problem.length),
         support_(problem.length),
         penalty_(options.cost) {
@@ -46,44 +48,53 @@ class Solver {
     add_rows(rows_, factors.data(), support_);
   }
 
-  /// Starts on the first `count` rows. Returns whether it converged.
-  bool run(std::size_t count) {
-    const std::size_t all = problem_.rows.size();
-    for (double error = HUGE_VAL;; count = std::min(all, count * row_growth)) {
-      const double overlooked = choose_rows(count);
+  /// Ends with a round on the first `count` rows.
+  bool guess(std::size_t count) {
+    if (count >= first_rows * row_growth && !guess(count / row_growth)) return false;
+    choose_rows(count);
+    return minimise(rough_precision);
+  }
+
+  /// Returns whether it converged.
+  bool run() {
+    for (double error = HUGE_VAL;; error = distance_from_anchors()) {
+      const double overlooked = choose_rows(problem_.rows.size());
       if (std::max(error, overlooked) <= options_.tolerance) return true;
       if (overlooked < error && error < HUGE_VAL)
         penalty_ = std::min(penalty_ * penalty_growth, options_.cost / options_.tolerance);
-      if (!minimise(std::max(0.1 * options_.tolerance, 0.03 * std::min(error, 1.0)))) return false;
-      error = count == all ? distance_from_anchors() : HUGE_VAL;
+      if (!minimise(std::max(0.1 * options_.tolerance, rough_precision * std::min(error, 1.0)))) return false;
     }
   }
 
  private:
   /// Picks the round's rows. Returns how far the last round's absentees fall short of the margin.
   double choose_rows(std::size_t count) {
-    std::vector<double> decisions(count);
-    multiply_rows(RowList(problem_.rows).first(count), weights_, decisions.data());
-    const std::vector<std::uint32_t> before = std::exchange(members_, {});
-    rows_.clear();
-    anchors_.clear();
-    shortfalls_.clear();
-    double overlooked = 0;
-    for (std::size_t row = 0, next = 0; row < count; ++row) {
-      const double shortfall = 1 - problem_.signs[row] * decisions[row];
-      if (next < before.size() && before[next] == row) {
-        ++next;
-      } else {
-        overlooked = std::max(overlooked, shortfall);
-      }
-      if (multipliers_[row] == 0 && shortfall < -clearance) continue;
-      members_.push_back(row);
-      rows_.push_back(problem_.rows[row]);
-      anchors_.push_back(multipliers_[row]);
-      shortfalls_.push_back(shortfall);
+    std::vector<double>& shortfalls = all_shortfalls_;
+    shortfalls.resize(count);
+    multiply_rows(RowList(problem_.rows).first(count), weights_, shortfalls.data());
+    std::swap(members_, last_members_);
+    members_.resize(count);
+    std::size_t chosen = 0;
+    for (std::size_t row = 0; row < count; ++row) {
+      shortfalls[row] = 1 - problem_.signs[row] * shortfalls[row];
+      members_[chosen] = row;
+      chosen += int{multipliers_[row] > 0} | int{shortfalls[row] >= -clearance};
     }
+    members_.resize(chosen);
+    gather(problem_.rows, rows_);
+    gather(multipliers_, anchors_);
+    gather(shortfalls, shortfalls_);
+    for (const std::uint32_t row : last_members_) shortfalls[row] = 0;
+    double overlooked = 0;
+    for (const std::uint32_t row : members_) overlooked = std::max(overlooked, shortfalls[row]);
     gains_.resize(members_.size());
     return overlooked;
+  }
+
+  template <class T>
+  void gather(const std::vector<T>& of_all, std::vector<T>& of_members) const {
+    of_members.resize(members_.size());
+    std::ranges::transform(members_, of_members.begin(), [&](std::uint32_t row) { return of_all[row]; });
   }
 
   /// One round. It ends with a step that changes no margin by more than `precision`.
@@ -118,22 +129,13 @@ class Solver {
 
   /// Near the minimum along the step, where the loss is piecewise quadratic and starts with slope `-fall`.
   [[nodiscard]] double step_length(double fall, double own_curvature) const {
-    const double cost = options_.cost;
+    const LossAlongStep loss{anchors_, shortfalls_.data(), gains_.data(), penalty_, options_.cost};
     double low = 0;
     double high = HUGE_VAL;
     double length = 1;
     for (int trial = 0; trial < 60; ++trial) {
-      double slope = length * own_curvature - fall;
-      double curvature = 0;
-#pragma omp simd reduction(+ : slope, curvature)
-      for (std::size_t member = 0; member < members_.size(); ++member) {
-        const double gain = gains_[member];
-        const double before = anchors_[member] + penalty_ * shortfalls_[member];
-        const double after = before - length * penalty_ * gain;
-        const double bounded = std::min(std::max(after, 0.0), cost);
-        slope += (std::min(std::max(before, 0.0), cost) - bounded) * gain;
-        curvature += bounded == after ? gain * gain : 0;
-      }
+      const auto [rise, curvature] = derivatives(loss, length);
+      const double slope = length * own_curvature - fall + rise;
       if (std::abs(slope) <= 0.01 * fall) break;
       (slope < 0 ? low : high) = length;
       length -= slope / (own_curvature + penalty_ * curvature);
@@ -178,11 +180,11 @@ class Solver {
   const std::function<bool()>& go_on_;
   std::vector<double>& weights_;
   std::vector<double>& multipliers_;
+  std::size_t& steps_;
   NewtonSystem system_;
   /// The sum of multiplier times sign times row. At the optimum it is the weights, with 0 for the bias.
   std::vector<double> support_;
   double penalty_;
-  std::size_t steps_ = 0;
 
   /// For each row of the round: its index, its values, its multiplier when the round began, 1 less its
   /// margin, and what a full step adds to its margin.
@@ -191,6 +193,8 @@ class Solver {
   std::vector<double> anchors_;
   std::vector<double> shortfalls_;
   std::vector<double> gains_;
+  std::vector<std::uint32_t> last_members_;
+  std::vector<double> all_shortfalls_;
   /// The rows whose multipliers lie strictly between 0 and C.
   std::vector<std::uint32_t> margin_;
   std::vector<const float*> moved_;
@@ -199,13 +203,15 @@ class Solver {
 
 }  // namespace
 
+Solution first_guess(const Problem& problem, const Options& options, const std::function<bool()>& go_on) {
+  Solution guess{std::vector<double>(problem.length), std::vector<double>(problem.rows.size())};
+  Solver(problem, options, go_on, guess).guess(std::max<std::size_t>(2, problem.rows.size() / 2));
+  return guess;
+}
+
 Solution solve(const Problem& problem, const Options& options, const std::function<bool()>& go_on,
                Solution start) {
-  const std::size_t rows = problem.rows.size();
-  const bool cold = start.weights.empty();
-  start.weights.resize(problem.length);
-  start.multipliers.resize(rows);
-  start.converged = Solver(problem, options, go_on, start).run(cold ? std::min(rows, first_rows) : rows);
+  start.converged = Solver(problem, options, go_on, start).run();
   return start;
 }
 

@@ -22,12 +22,15 @@ struct Solution {
   std::vector<double> weights;
   /// The dual variable of each row, from 0 to C.
   std::vector<double> multipliers;
+  std::size_t steps = 0;
   bool converged = false;
 };
 
-/// Both classes must be there. `start` is empty, or near the solution. It gives up when `go_on`, asked at
-/// each step, says no.
+/// Roughly solves for half of the rows. It gives up when `go_on`, asked at each step, says no.
+Solution first_guess(const Problem& problem, const Options& options, const std::function<bool()>& go_on);
+
+/// Both classes must be there. `start` is a guess for these rows, or for these and a few more.
 Solution solve(const Problem& problem, const Options& options, const std::function<bool()>& go_on,
-               Solution start = {});
+               Solution start);
 
 }  // namespace sclpp::svm

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "sclpp/host_memory.hpp"
 #include "sclpp/parallel.hpp"
 #include "svm/rows.hpp"
 
@@ -41,14 +42,14 @@ std::vector<double> finite_means(const Samples& samples, int threads, Term term)
 
 }  // namespace
 
-StandardRows::StandardRows(const Samples& samples, int threads)
+StandardRows::StandardRows(const Samples& samples, std::span<const std::uint32_t> places, int threads)
     : length((samples.features / row_multiple + 1) * row_multiple),
       means(finite_means(samples, threads, [](double value, std::size_t) { return value; })),
       deviations(finite_means(samples, threads,
                               [&](double value, std::size_t feature) {
                                 return (value - means[feature]) * (value - means[feature]);
                               })),
-      values(std::make_unique_for_overwrite<float[]>(samples.rows * length)) {
+      values(allocate_host<float>(samples.rows * length)) {
   std::vector<double> scales;
   for (double& deviation : deviations) {
     deviation = deviation > 0 ? std::sqrt(deviation) : 1;
@@ -57,7 +58,7 @@ StandardRows::StandardRows(const Samples& samples, int threads)
   parallel_blocks(samples.rows, 512, threads, [&](std::size_t begin, std::size_t end, int) {
     for (std::size_t index = begin; index < end; ++index) {
       const std::span source = samples.row(index);
-      float* target = values.get() + index * length;
+      float* target = values.get() + places[index] * length;
       for (std::size_t feature = 0; feature < source.size(); ++feature) {
         const auto standard = static_cast<float>((source[feature] - means[feature]) * scales[feature]);
         target[feature] = std::isfinite(standard) ? standard : 0;
