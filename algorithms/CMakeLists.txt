@@ -2,6 +2,7 @@ find_package(Eigen3 CONFIG REQUIRED)
 
 sclpp_library(algorithms
   blur/blur.cpp
+  classifier/bin_finder.cpp
   classifier/classifier.cpp
   classifier/predictor.cpp
   classifier/quantiles.cpp

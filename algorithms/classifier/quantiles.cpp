@@ -8,6 +8,19 @@
 
 namespace sclpp {
 
+namespace {
+
+/// The end of a run of equal values that is nearest to a share of those from `begin`, and past `begin`.
+std::size_t end_of_share(std::span<const float> sorted, std::size_t begin, std::size_t shares) {
+  const std::span rest = sorted.subspan(begin);
+  const auto run = std::ranges::equal_range(rest, rest[(rest.size() - 1) / shares]);
+  const std::size_t short_of = run.begin() - rest.begin();
+  const std::size_t past = run.end() - rest.begin();
+  return begin + (short_of > 0 && (short_of + past) * shares >= 2 * rest.size() ? short_of : past);
+}
+
+}  // namespace
+
 float Bins::threshold(std::size_t below, std::size_t above) const {
   const auto middle = static_cast<float>((static_cast<double>(highest[below]) + lowest[above]) / 2);
   return middle < lowest[above] ? middle : highest[below];
@@ -21,30 +34,33 @@ std::vector<float> Bins::thresholds() const {
 
 Bins quantile_bins(std::span<float> values, std::size_t most) {
   constexpr float largest = std::numeric_limits<float>::max();
-  std::size_t count = 0;
-  for (const float value : values) {
+  std::size_t count = values.size();
+  std::size_t missing = 0;
+  for (float& value : values) {
     // Adding 0 turns -0 into 0.
-    values[count] = std::clamp(value, -largest, largest) + 0.0F;
-    count += std::isnan(value) ? 0 : 1;
+    value = std::clamp(value, -largest, largest) + 0.0F;
+    missing += std::isnan(value) ? 1 : 0;
   }
+  if (missing > 0) count -= std::ranges::remove_if(values, [](float value) { return std::isnan(value); }).size();
   hwy::Sorter()(values.data(), count, hwy::SortAscending());
+  const std::span sorted = values.first(count);
 
-  std::vector<std::uint32_t> run_ends(count + 1);
-  std::size_t runs = 0;
-  for (std::size_t end = 1; end <= count; ++end) {
-    run_ends[runs] = end;
-    runs += end == count || values[end] != values[end - 1] ? 1 : 0;
+  // Of the last runs of equal values, from the back. Once there are as many bins left, each run gets one.
+  std::vector<std::uint32_t> last_ends;
+  for (std::size_t end = count; end > 0 && last_ends.size() < most; --end) {
+    if (end == count || sorted[end] != sorted[end - 1]) last_ends.push_back(end);
   }
   Bins bins;
-  for (std::size_t run = 0, begin = 0; run < runs; ++run) {
+  for (std::size_t begin = 0; begin < count;) {
     // The share is worked out anew for each bin, so that a frequent value does not use up several.
     const std::size_t bins_left = most - bins.size();
-    const std::size_t end = run_ends[run];
-    if (runs - run <= bins_left || (end + run_ends[run + 1] - 2 * begin) * bins_left >= 2 * (count - begin)) {
-      bins.lowest.push_back(values[begin]);
-      bins.highest.push_back(values[end - 1]);
-      begin = end;
-    }
+    last_ends.resize(std::min(bins_left, last_ends.size()));
+    std::size_t end = last_ends.back();
+    if (sorted[begin] != sorted[end - 1]) end = std::min(end, end_of_share(sorted, begin, bins_left));
+    if (end == last_ends.back()) last_ends.pop_back();
+    bins.lowest.push_back(sorted[begin]);
+    bins.highest.push_back(sorted[end - 1]);
+    begin = end;
   }
   return bins;
 }

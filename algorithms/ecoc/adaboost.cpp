@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <bit>
 #include <cmath>
+#include <cstring>
 
 #include "sclpp/host_memory.hpp"
 #include "sclpp/parallel.hpp"
@@ -13,7 +16,7 @@ namespace sclpp::ecoc {
 namespace {
 
 constexpr std::size_t bins = 256;
-constexpr std::size_t block_rows = 8192;
+constexpr std::size_t block_rows = 2048;
 // A round at most doubles the total, and may shrink it a long way.
 constexpr double fresh_total = 0x1p54;
 constexpr std::int64_t least_total = std::int64_t{1} << 46;
@@ -35,13 +38,33 @@ struct Block {
   int sign;  // +1 in the lower class
 };
 
+/// Visits the offsets of the values above `bin`, or those of the others. Most rows are passed over, so they are
+/// compared in vectors, and then looked at 64 at a time.
+template <class Visit>
+void for_each_on_side(std::span<const std::uint8_t> values, int bin, bool above, Visit visit) {
+  const auto least = static_cast<std::uint8_t>(bin + 1);
+  std::array<std::uint8_t, block_rows + 64> flags;
+  std::ranges::transform(values, flags.begin(), [=](std::uint8_t value) { return (value >= least) == above; });
+  std::fill_n(&flags[values.size()], 64, 0);
+  for (std::size_t first = 0; first < values.size(); first += 64) {
+    std::uint64_t bits = 0;
+    for (std::size_t part = 0; part < 64; part += 8) {
+      std::uint64_t eight = 0;
+      std::memcpy(&eight, &flags[first + part], 8);
+      bits |= eight * 0x0102040810204080 >> 56 << part;
+    }
+    for (; bits != 0; bits &= bits - 1) visit(first + std::countr_zero(bits));
+  }
+}
+
 class Booster {
  public:
   Booster(const BinnedSet& set, std::size_t lower, std::size_t upper, int threads)
       : set_(set),
         threads_(thread_count(threads)),
         weights_(allocate_host<std::int64_t>(set.class_size(lower) + set.class_size(upper))),
-        tallies_(threads_, Tally{std::vector<std::int64_t>(set.features * bins), 0}) {
+        tallies_(threads_, Tally{std::vector<std::int64_t>(set.features * bins), 0}),
+        cursors_(threads_) {
     const double roots = std::sqrt(set.class_size(lower)) + std::sqrt(set.class_size(upper));
     std::size_t placed = 0;
     for (const std::size_t index : {lower, upper}) {
@@ -50,9 +73,12 @@ class Booster {
         blocks_.push_back({set.class_begin[index] + row, std::min(block_rows, size - row), placed + row,
                            index == lower ? 1 : -1});
       }
-      std::fill_n(weights_.get() + placed, size, std::llround(fresh_total / roots / std::sqrt(size)));
       placed += size;
     }
+    for_each_block([&](const Block& block, int) {
+      const std::size_t size = set.class_size(block.sign > 0 ? lower : upper);
+      std::fill_n(&weights_[block.first_weight], block.count, std::llround(fresh_total / roots / std::sqrt(size)));
+    });
     polls_.resize(2 * set.features);
     parallel_for(polls_.size(), threads_, [&](std::size_t poll, int) {
       const std::size_t own = poll % 2 == 0 ? lower : upper;
@@ -85,8 +111,8 @@ class Booster {
     return stumps;
   }
 
-  /// The share of each class that the stumps, with these whole weights, get right.
-  std::array<double, 2> recalls(const std::vector<BinStump>& stumps,
+  /// How many of each class the stumps, with these whole weights, get right.
+  std::array<std::size_t, 2> hits(const std::vector<BinStump>& stumps,
                                 const std::vector<std::int32_t>& weights) {
     std::vector<std::int32_t> margins(set_.features * bins);
     for (std::size_t index = 0; index < stumps.size(); ++index) {
@@ -95,24 +121,19 @@ class Booster {
             bin > stumps[index].bin ? weights[index] : -weights[index];
       }
     }
-    std::vector<std::size_t> right(blocks_.size());
-    parallel_for(blocks_.size(), threads_, [&](std::size_t index, int) {
-      const Block& block = blocks_[index];
+    std::array<std::atomic<std::size_t>, 2> hits{};
+    for_each_block([&](const Block& block, int) {
+      std::size_t right = 0;
       for (std::size_t row = block.first_row; row < block.first_row + block.count; ++row) {
         std::int32_t margin = 0;
         for (std::size_t feature = 0; feature < set_.features; ++feature) {
           margin += margins[feature * bins + set_.by_row[row * set_.features + feature]];
         }
-        right[index] += (margin >= 0) == (block.sign > 0) ? 1 : 0;
+        right += (margin >= 0) == (block.sign > 0) ? 1 : 0;
       }
+      hits[block.sign > 0 ? 0 : 1] += right;
     });
-    std::array<double, 2> hits{};
-    std::array<double, 2> sizes{};
-    for (std::size_t index = 0; index < blocks_.size(); ++index) {
-      hits[blocks_[index].sign < 0] += static_cast<double>(right[index]);
-      sizes[blocks_[index].sign < 0] += static_cast<double>(blocks_[index].count);
-    }
-    return {hits[0] / sizes[0], hits[1] / sizes[1]};
+    return {hits[0], hits[1]};
   }
 
  private:
@@ -122,6 +143,27 @@ class Booster {
     std::vector<std::int64_t> balance;
     std::int64_t total;
   };
+
+  struct alignas(64) Cursor {
+    std::atomic<std::size_t> taken;
+  };
+
+  /// Each worker starts with the same blocks in every round, which so stay in its cache, and then helps others.
+  template <class Visit>
+  void for_each_block(Visit visit) {
+    const std::size_t workers = cursors_.size();
+    for (Cursor& cursor : cursors_) cursor.taken.store(0, std::memory_order_relaxed);
+    parallel_for(workers, threads_, [&](std::size_t, int worker) {
+      for (std::size_t turn = 0; turn < workers; ++turn) {
+        const std::size_t owner = (worker + turn) % workers;
+        std::atomic<std::size_t>& taken = cursors_[owner].taken;
+        while (taken * workers + owner < blocks_.size()) {
+          const std::size_t index = taken++ * workers + owner;
+          if (index < blocks_.size()) visit(blocks_[index], worker);
+        }
+      }
+    });
+  }
 
   [[nodiscard]] std::int64_t total() const { return tallies_[0].total; }
 
@@ -150,15 +192,26 @@ class Booster {
     return {best, best_edge};
   }
 
-  void add(Tally& tally, const Block& block, std::size_t offset, std::int64_t change) const {
+  /// Multiplies the weights of the block's rows that `list` visits. The tally gains the change if they are
+  /// `counted` already, and else the whole.
+  template <class List>
+  void rescale(const Block& block, double factor, bool counted, Tally& tally, List list) {
     const std::size_t features = set_.features;
-    const std::uint8_t* row = set_.by_row.get() + (block.first_row + offset) * features;
+    const std::uint8_t* rows = &set_.by_row[block.first_row * features];
+    std::int64_t* weights = &weights_[block.first_weight];
     std::int64_t* balance = tally.balance.data();
-    const std::int64_t signed_change = change * block.sign;
+    std::int64_t gained = 0;
+    list([&, sign = block.sign](std::size_t offset) {
+      const std::int64_t weight =
+          std::max<std::int64_t>(1, static_cast<std::int64_t>(static_cast<double>(weights[offset]) * factor));
+      const std::int64_t change = weight - (counted ? weights[offset] : 0);
+      weights[offset] = weight;
+      gained += change;
 #pragma GCC unroll 8
-    for (std::size_t feature = 0; feature < features; ++feature)
-      balance[feature * bins + row[feature]] += signed_change;
-    tally.total += change;
+      for (std::size_t feature = 0; feature < features; ++feature)
+        balance[feature * bins + rows[offset * features + feature]] += change * sign;
+    });
+    tally.total += gained;
   }
 
   void collect() {
@@ -173,20 +226,13 @@ class Booster {
                     });
   }
 
-  static std::int64_t scaled(std::int64_t weight, double factor) {
-    return std::max<std::int64_t>(1, static_cast<std::int64_t>(static_cast<double>(weight) * factor));
-  }
-
   void rescale_all(double factor) {
     std::ranges::fill(tallies_[0].balance, 0);
     tallies_[0].total = 0;
-    parallel_for(blocks_.size(), threads_, [&](std::size_t index, int worker) {
-      const Block& block = blocks_[index];
-      std::int64_t* weights = weights_.get() + block.first_weight;
-      for (std::size_t offset = 0; offset < block.count; ++offset) {
-        weights[offset] = scaled(weights[offset], factor);
-        add(tallies_[worker], block, offset, weights[offset]);
-      }
+    for_each_block([&](const Block& block, int worker) {
+      rescale(block, factor, false, tallies_[worker], [&](auto visit) {
+        for (std::size_t offset = 0; offset < block.count; ++offset) visit(offset);
+      });
     });
     collect();
   }
@@ -203,22 +249,11 @@ class Booster {
     // Shrinking by large odds would round the small weights away.
     const bool raise_wrong = wrong_less_right <= 0 || odds > 16;
     const double factor = raise_wrong ? odds : 1 / odds;
-    parallel_for(blocks_.size(), threads_, [&](std::size_t index, int worker) {
-      const Block& block = blocks_[index];
+    for_each_block([&](const Block& block, int worker) {
       const bool above = (stump.sign == block.sign) != raise_wrong;
-      std::array<std::uint16_t, block_rows> chosen;
-      std::size_t count = 0;
-      const std::uint8_t* values = column + block.first_row;
-      for (std::size_t offset = 0; offset < block.count; ++offset) {
-        chosen[count] = offset;
-        count += (values[offset] > stump.bin) == above ? 1 : 0;
-      }
-      std::int64_t* weights = weights_.get() + block.first_weight;
-      for (const std::size_t offset : std::span(chosen.data(), count)) {
-        const std::int64_t weight = scaled(weights[offset], factor);
-        add(tallies_[worker], block, offset, weight - weights[offset]);
-        weights[offset] = weight;
-      }
+      rescale(block, factor, true, tallies_[worker], [&](auto visit) {
+        for_each_on_side({column + block.first_row, block.count}, stump.bin, above, visit);
+      });
     });
     collect();
   }
@@ -228,6 +263,7 @@ class Booster {
   std::vector<Block> blocks_;
   std::shared_ptr<std::int64_t[]> weights_;
   std::vector<Tally> tallies_;
+  std::vector<Cursor> cursors_;
   /// Every 64th bin of each feature, in the lower and then the upper class: enough to tell a stump's rarer
   /// side.
   std::vector<std::vector<std::uint8_t>> polls_;
@@ -257,9 +293,9 @@ Duel boost(const BinnedSet& set, std::size_t lower, std::size_t upper, std::size
                              set.thresholds[stump.feature][stump.bin], weights.back()});
     }
   }
-  const std::array<double, 2> recalls = booster.recalls(found, weights);
-  duel.lower_recall = recalls[0];
-  duel.upper_recall = recalls[1];
+  const std::array<std::size_t, 2> hits = booster.hits(found, weights);
+  duel.lower_recall = static_cast<double>(hits[0]) / static_cast<double>(set.class_size(lower));
+  duel.upper_recall = static_cast<double>(hits[1]) / static_cast<double>(set.class_size(upper));
   return duel;
 }
 

@@ -1,10 +1,12 @@
 #include "ecoc/binned_set.hpp"
 
+#include <array>
 #include <cmath>
 #include <numeric>
 
+#include "classifier/bin_finder.hpp"
+#include "classifier/class_runs.hpp"
 #include "classifier/quantiles.hpp"
-#include "math/scores.h"
 #include "sclpp/host_memory.hpp"
 #include "sclpp/parallel.hpp"
 
@@ -14,7 +16,7 @@ namespace {
 /// The rows that set the quantiles, drawn evenly from each class in proportion to its starting weight, so
 /// that a large background does not take all the thresholds. The smallest classes repeat rows.
 std::vector<std::uint32_t> quantile_rows(const BinnedSet& binned,
-                                         const std::vector<std::uint32_t>& by_class) {
+                                         const std::uint32_t* by_class) {
   const std::size_t classes = binned.class_begin.size() - 1;
   double largest = 0;
   for (std::size_t index = 0; index < classes; ++index) {
@@ -41,29 +43,36 @@ BinnedSet::BinnedSet(const TrainingSet& set, std::size_t quantiles, int threads)
       thresholds(features),
       by_row(allocate_host<std::uint8_t>(rows * features)),
       by_feature(allocate_host<std::uint8_t>(rows * features)) {
-  for (const std::uint8_t index : set.classes) ++class_begin[index + 1];
-  std::partial_sum(class_begin.begin(), class_begin.end(), class_begin.begin());
-  std::vector<std::uint32_t> by_class(rows);
-  std::vector<std::size_t> next = class_begin;
-  for (std::size_t row = 0; row < rows; ++row) by_class[next[set.classes[row]]++] = row;
+  const ClassRuns runs(set.classes, threads);
+  std::partial_sum(runs.sizes().begin(), runs.sizes().begin() + set.class_count, class_begin.begin() + 1);
+  const auto by_class = allocate_host<std::uint32_t>(rows);
+  runs.for_each(threads, [&](const ClassRuns::Run& run) {
+    std::uint32_t* first = &by_class[class_begin[run.own] + run.rank];
+    std::iota(first, first + run.size, run.begin);
+  });
 
-  const std::vector<std::uint32_t> chosen = quantile_rows(*this, by_class);
+  std::vector<BinFinder> finders(features);
+  const std::vector<std::uint32_t> chosen = quantile_rows(*this, by_class.get());
   parallel_for(features, threads, [&](std::size_t feature, int) {
     std::vector<float> values(chosen.size());
     for (std::size_t index = 0; index < chosen.size(); ++index) {
       values[index] = set.samples.row(chosen[index])[feature];
     }
     thresholds[feature] = quantile_bins(values, quantiles).thresholds();
+    finders[feature] = BinFinder(thresholds[feature]);
   });
 
-  parallel_blocks(rows, 1024, threads, [&](std::size_t begin, std::size_t end, int) {
-    for (std::size_t feature = 0; feature < features; ++feature) {
-      for (std::size_t row = begin; row < end; ++row) {
-        const auto bin = static_cast<std::uint8_t>(math::bin_of(
-            thresholds[feature].data(), thresholds[feature].size(), set.samples.row(by_class[row])[feature]));
-        by_row[row * features + feature] = bin;
-        by_feature[feature * rows + row] = bin;
-      }
+  constexpr std::size_t block = 512;
+  parallel_blocks(rows, block, threads, [&](std::size_t begin, std::size_t end, int) {
+    const std::size_t width = features;
+    std::array<float, block> values{};
+    std::array<std::int32_t, block> found;
+    for (std::size_t feature = 0; feature < width; ++feature) {
+      for (std::size_t row = begin; row < end; ++row) values[row - begin] = set.samples.row(by_class[row])[feature];
+      finders[feature].find(values.data(), end - begin, found.data());
+      std::copy_n(found.begin(), end - begin, &by_feature[feature * rows + begin]);
+      std::uint8_t* target = &by_row[begin * width + feature];
+      for (std::size_t row = 0; row < end - begin; ++row) target[row * width] = found[row];
     }
   });
 }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
 
+#include "classifier/class_runs.hpp"
 #include "math/random.h"
 #include "sclpp/error.hpp"
 #include "sclpp/parallel.hpp"
@@ -13,35 +13,29 @@
 namespace sclpp {
 namespace {
 
-/// Calls `visit(class, begin, end)` for each run of one class.
-template <class Visit>
-void for_each_run(std::span<const std::uint8_t> classes, Visit&& visit) {
-  for (std::size_t begin = 0, end = 0; begin < classes.size(); begin = end) {
-    const std::uint64_t eight = classes[begin] * std::uint64_t{0x0101010101010101};
-    while (end + 8 <= classes.size() && std::memcmp(&classes[end], &eight, 8) == 0) end += 8;
-    while (end < classes.size() && classes[end] == classes[begin]) ++end;
-    if (classes[begin] != no_class) visit(classes[begin], begin, end);
-  }
-}
-
-/// One rank from each of `draws` equal stretches of `size`, and then `size` itself.
-std::vector<std::size_t> draw_ranks(std::size_t size, std::size_t draws, std::uint64_t key, int threads) {
-  const auto bound = [&](std::size_t draw) {
-    return static_cast<std::size_t>(static_cast<__uint128_t>(draw) * size / draws);
-  };
-  std::vector<std::size_t> ranks(draws + 1, size);
-  parallel_blocks(draws, 16384, threads, [&](std::size_t begin, std::size_t end, int) {
-    for (std::size_t draw = begin; draw < end; ++draw)
-      ranks[draw] = bound(draw) + math::random_bits(key, draw) % (bound(draw + 1) - bound(draw));
-  });
-  return ranks;
-}
-
+/// Draws one rank from each of `draws` equal stretches of a class.
 struct Stratum {
   std::size_t size = 0;
-  std::vector<std::size_t> ranks;
-  std::size_t drawn = 0;
-  std::size_t passed = 0;
+  std::size_t draws = 0;
+  std::uint64_t key = 0;
+
+  /// `size` after the last.
+  [[nodiscard]] std::size_t rank(std::size_t draw) const {
+    if (draw == draws) return size;
+    const std::size_t first = bound(draw);
+    return first + math::random_bits(key, draw) % (bound(draw + 1) - first);
+  }
+
+  [[nodiscard]] std::size_t draws_below(std::size_t limit) const {
+    if (size == 0) return 0;
+    auto draw = static_cast<std::size_t>(static_cast<__uint128_t>(limit) * draws / size);
+    while (rank(draw) < limit) ++draw;
+    return draw;
+  }
+
+  [[nodiscard]] std::size_t bound(std::size_t draw) const {
+    return static_cast<std::size_t>(static_cast<__uint128_t>(draw) * size / draws);
+  }
 };
 
 }  // namespace
@@ -49,25 +43,30 @@ struct Stratum {
 std::vector<std::size_t> stratified_sample(std::span<const std::uint8_t> classes, double share,
                                            std::uint64_t seed, int threads) {
   if (!(share > 0 && share <= 1)) fail("the share to sample must be above 0 and at most 1, not {}", share);
+  const ClassRuns runs(classes, threads);
   std::array<Stratum, most_classes> strata;
-  for_each_run(classes, [&](std::uint8_t own, std::size_t begin, std::size_t end) {
-    strata[own].size += end - begin;
-  });
   std::size_t all_draws = 0;
   for (std::size_t own = 0; own < strata.size(); ++own) {
-    Stratum& stratum = strata[own];
-    const auto draws = std::min<std::size_t>(stratum.size, std::max(1LL, std::llround(share * stratum.size)));
-    stratum.ranks = draw_ranks(stratum.size, draws, math::random_bits(seed, own), threads);
+    const std::size_t size = runs.sizes()[own];
+    const auto draws = std::min<std::size_t>(size, std::max(1LL, std::llround(share * size)));
+    strata[own] = {size, draws, math::random_bits(seed, own)};
     all_draws += draws;
   }
 
-  std::vector<std::size_t> sample;
-  sample.reserve(all_draws);
-  for_each_run(classes, [&](std::uint8_t own, std::size_t begin, std::size_t end) {
-    Stratum& stratum = strata[own];
-    for (; stratum.ranks[stratum.drawn] < stratum.passed + (end - begin); ++stratum.drawn)
-      sample.push_back(begin + stratum.ranks[stratum.drawn] - stratum.passed);
-    stratum.passed += end - begin;
+  std::vector<std::size_t> sample(all_draws);
+  parallel_for(runs.blocks(), threads, [&](std::size_t block, int) {
+    ClassRuns::Counts drawn;
+    ClassRuns::Counts next_rank;
+    std::size_t place = 0;
+    for (std::size_t own = 0; own < strata.size(); ++own) {
+      drawn[own] = strata[own].draws_below(runs.before(block)[own]);
+      next_rank[own] = strata[own].rank(drawn[own]);
+      place += drawn[own];
+    }
+    runs.for_each_in(block, [&](const ClassRuns::Run& run) {
+      for (std::size_t& rank = next_rank[run.own]; rank < run.rank + run.size; rank = strata[run.own].rank(++drawn[run.own]))
+        sample[place++] = run.begin + rank - run.rank;
+    });
   });
   return sample;
 }

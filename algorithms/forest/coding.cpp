@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "math/scores.h"
+#include "classifier/bin_finder.hpp"
 #include "math/tree_growth.h"
 #include "sclpp/host_memory.hpp"
 #include "sclpp/parallel.hpp"
@@ -12,30 +12,60 @@
 namespace sclpp::forest {
 namespace {
 
+void copy_column(const Samples& samples, std::size_t feature, std::size_t begin, std::size_t end, float* target) {
+  const float* source = &samples.values[feature];
+#pragma GCC unroll 8
+  for (std::size_t row = begin; row < end; ++row) target[row - begin] = source[row * samples.features];
+}
+
+/// Bins the features in bands, whose columns all threads first draw from the rows together.
+void find_bins(const Samples& samples, bool exact, Coding& coding, int threads) {
+  const std::size_t rows = samples.rows;
+  const std::size_t least = std::max(threads, 8);
+  const std::size_t band =
+      std::min(samples.features, least * std::max<std::size_t>(1, (std::size_t{1} << 21) / (least * rows)));
+  const auto columns = allocate_host<float>(band * rows);
+  for (std::size_t first = 0; first < samples.features; first += band) {
+    const std::size_t count = std::min(band, samples.features - first);
+    parallel_blocks(rows, std::max<std::size_t>(128, 16384 / count), threads, [&](std::size_t begin, std::size_t end, int) {
+      for (std::size_t part = begin; part < end; part += 64) {
+        for (std::size_t column = 0; column < count; ++column)
+          copy_column(samples, first + column, part, std::min(part + 64, end), &columns[column * rows + part]);
+      }
+    });
+    parallel_for(count, threads, [&](std::size_t column, int) {
+      const std::span values(&columns[column * rows], rows);
+      const bool has_missing = std::ranges::count_if(values, [](float value) { return std::isnan(value); }) > 0;
+      Bins& bins = coding.bins[first + column];
+      bins = quantile_bins(values, exact ? rows : has_missing ? 255 : 256);
+      coding.missing_codes[first + column] = has_missing ? bins.size() : NO_MISSING_CODE;
+    });
+  }
+}
+
 template <class Code>
 void write_codes(const Samples& samples, Coding& coding, int threads) {
-  const auto codes = allocate_host<Code>(samples.rows * samples.features);
-  // A block's searches advance together, since each step of one waits for the last. Long lists of bins are
-  // worth bringing into the cache only for many rows.
+  const std::size_t width = samples.features;
+  std::vector<BinFinder> finders(width);
+  parallel_for(width, threads, [&](std::size_t feature, int) {
+    const std::span highest(coding.bins[feature].highest);
+    if (!highest.empty()) finders[feature] = BinFinder(highest.first(highest.size() - 1));
+  });
+  const auto codes = allocate_host<Code>(samples.rows * width);
+  // Long lists of bins are worth bringing into the cache only for many rows.
   constexpr std::size_t block = sizeof(Code) == 1 ? 128 : 4096;
   parallel_blocks(samples.rows, block, threads, [&](std::size_t begin, std::size_t end, int) {
-    const std::size_t width = samples.features;
-    std::array<float, block> values;
-    std::array<std::uint32_t, block> found;
+    std::array<float, block> values{};
+    std::array<std::int32_t, block> found;
     for (std::size_t feature = 0; feature < width; ++feature) {
-      const float* highest = coding.bins[feature].highest.data();
-      const auto count = static_cast<std::uint32_t>(coding.bins[feature].size());
-      for (std::size_t row = 0; row < end - begin; ++row)
-        values[row] = samples.values[(begin + row) * width + feature];
-      found.fill(0);
-      for (std::uint32_t bins = count; bins > 1; bins -= bins / 2) {
-#pragma GCC unroll 4
-        for (std::size_t row = 0; row < end - begin; ++row)
-          found[row] = math::narrow_bin(highest, found[row], bins, values[row]);
-      }
+      copy_column(samples, feature, begin, end, values.data());
+      finders[feature].find(values.data(), end - begin, found.data());
+      const std::uint32_t missing_code = coding.missing_codes[feature];
+      for (std::size_t row = 0; row < block && missing_code != NO_MISSING_CODE; ++row)
+        found[row] = std::isnan(values[row]) ? static_cast<std::int32_t>(missing_code) : found[row];
       Code* target = &codes[begin * width + feature];
-      for (std::size_t row = 0; row < end - begin; ++row)
-        target[row * width] = std::isnan(values[row]) ? count : found[row];
+#pragma GCC unroll 8
+      for (std::size_t row = 0, stride = width; row < end - begin; ++row) target[row * stride] = found[row];
     }
   });
   coding.codes = codes;
@@ -46,27 +76,7 @@ void write_codes(const Samples& samples, Coding& coding, int threads) {
 
 Coding::Coding(const Samples& samples, bool exact, int threads)
     : bins(samples.features), missing_codes(samples.features) {
-  // Neighbouring features share cache lines, so a thread takes several at a time if they are short enough.
-  const std::size_t together = std::clamp<std::size_t>(
-      std::min(samples.features / threads, (std::size_t{1} << 20) / samples.rows), 1, 8);
-  std::vector<std::vector<float>> buffers(threads);
-  parallel_blocks(samples.features, together, threads, [&](std::size_t begin, std::size_t end, int worker) {
-    std::vector<float>& columns = buffers[worker];
-    columns.resize(together * samples.rows);
-    for (std::size_t row = 0; row < samples.rows; ++row) {
-      for (std::size_t feature = begin; feature < end; ++feature)
-        columns[(feature - begin) * samples.rows + row] = samples.row(row)[feature];
-    }
-    for (std::size_t feature = begin; feature < end; ++feature) {
-      const std::span column(&columns[(feature - begin) * samples.rows], samples.rows);
-      const bool has_missing =
-          std::ranges::count_if(column, [](float value) { return std::isnan(value); }) > 0;
-      bins[feature] = quantile_bins(column, exact ? samples.rows : has_missing ? 255 : 256);
-      missing_codes[feature] = has_missing ? bins[feature].size() : NO_MISSING_CODE;
-    }
-  });
-  buffers.clear();
-
+  find_bins(samples, exact, *this, threads);
   for (std::size_t feature = 0; feature < samples.features; ++feature) {
     most_codes = std::max<std::uint32_t>(
         most_codes, bins[feature].size() + (missing_codes[feature] != NO_MISSING_CODE ? 1 : 0));

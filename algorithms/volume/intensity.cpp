@@ -36,8 +36,11 @@ std::vector<std::size_t> histogram(std::span<const T> voxels, std::size_t size, 
     for (std::size_t index = begin; index < end; ++index) ++counts[digit(voxels[index])];
   });
   std::vector<std::size_t> counts(size);
-  for (const auto& part : parts)
-    std::transform(part.begin(), part.end(), counts.begin(), counts.begin(), std::plus{});
+  std::erase_if(parts, [](const auto& part) { return part.empty(); });
+  parallel_blocks(size, 4096, parts.size() > 2 ? threads : 1, [&](std::size_t begin, std::size_t end, int) {
+    for (const auto& part : parts)
+      std::transform(&part[begin], part.data() + end, &counts[begin], &counts[begin], std::plus{});
+  });
   return counts;
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "classifier/class_runs.hpp"
 #include "math/voxel_slab.h"
 #include "sclpp/host_memory.hpp"
 #include "sclpp/parallel.hpp"
@@ -47,50 +48,54 @@ Stencil stencil_at(const ScanSet& set, std::size_t voxel) {
   return stencil;
 }
 
+/// Some voxels of each class, class after class.
+struct Few {
+  std::vector<std::size_t> starts{0};
+  std::vector<std::size_t> voxels;
+};
+
 /// The range that holds all but the outer half percent of every class, so that a rare class is resolved as
 /// finely as a common one.
 template <class Measure>
-std::array<double, 2> range_of_classes(const ScanSet& set, std::span<const std::size_t> voxels, int threads,
-                                       Measure measure) {
-  std::vector<float> measures(voxels.size());
-  parallel_blocks(voxels.size(), block_samples, threads, [&](std::size_t begin, std::size_t end, int) {
+std::array<double, 2> range_of_classes(const ScanSet& set, const Few& few, int threads, Measure measure) {
+  std::vector<float> measures(few.voxels.size());
+  parallel_blocks(measures.size(), block_samples, threads, [&](std::size_t begin, std::size_t end, int) {
     for (std::size_t index = begin; index < end; ++index)
-      measures[index] = measure(stencil_at(set, voxels[index]));
+      measures[index] = measure(stencil_at(set, few.voxels[index]));
   });
-  std::vector<std::vector<float>> by_class(set.classes().size());
-  for (std::size_t index = 0; index < voxels.size(); ++index) {
-    if (std::isfinite(measures[index]))
-      by_class[set.voxel_classes()[voxels[index]]].push_back(measures[index]);
-  }
-  std::array<double, 2> range{HUGE_VAL, -HUGE_VAL};
-  for (std::vector<float>& values : by_class) {
-    if (values.empty()) continue;
-    const auto low = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 200);
-    const auto high = values.end() - 1 - static_cast<std::ptrdiff_t>(values.size() / 200);
-    std::nth_element(values.begin(), low, values.end());
-    range[0] = std::min<double>(range[0], *low);
-    std::nth_element(low, high, values.end());
-    range[1] = std::max<double>(range[1], *high);
-  }
+  std::vector<double> lows(set.classes().size(), HUGE_VAL);
+  std::vector<double> highs(lows.size(), -HUGE_VAL);
+  parallel_for(lows.size(), threads, [&](std::size_t own, int) {
+    float* first = measures.data() + few.starts[own];
+    float* end = std::remove_if(first, measures.data() + few.starts[own + 1],
+                                [](float value) { return !std::isfinite(value); });
+    if (first == end) return;
+    float* low = first + (end - first) / 200;
+    float* high = end - 1 - (end - first) / 200;
+    std::nth_element(first, low, end);
+    lows[own] = *low;
+    std::nth_element(low, high, end);
+    highs[own] = *high;
+  });
+  const std::array range{std::ranges::min(lows), std::ranges::max(highs)};
   if (range[0] > range[1]) fail("no labelled voxel has a finite value");
   return range;
 }
 
 /// Evenly spaced among `voxels` within each class, and enough to place the ends of a range.
-std::vector<std::size_t> few_of_each_class(std::span<const std::size_t> voxels,
-                                           std::span<const std::uint8_t> classes) {
+Few few_of_each_class(std::span<const std::size_t> voxels, std::span<const std::uint8_t> classes, int threads) {
   constexpr std::size_t enough = 20'000;
-  std::array<std::size_t, 256> sizes{};
-  std::array<std::size_t, 256> credit{};
-  for (const std::uint8_t own : classes) ++sizes[own];
-  std::vector<std::size_t> few;
-  for (std::size_t index = 0; index < voxels.size(); ++index) {
-    const std::uint8_t own = classes[index];
-    credit[own] += enough;
-    if (credit[own] < sizes[own]) continue;
-    credit[own] -= sizes[own];
-    few.push_back(voxels[index]);
-  }
+  const ClassRuns runs(classes, threads);
+  Few few;
+  for (const std::size_t size : runs.sizes()) few.starts.push_back(few.starts.back() + std::min(size, enough));
+  few.voxels.resize(few.starts.back());
+  runs.for_each(threads, [&](const ClassRuns::Run& run) {
+    // The last of each of `count` equal stretches.
+    const std::size_t size = runs.sizes()[run.own];
+    const std::size_t count = std::min(size, enough);
+    for (std::size_t pick = run.rank * count / size; (pick + 1) * size <= (run.rank + run.size) * count; ++pick)
+      few.voxels[few.starts[run.own] + pick] = voxels[run.begin + ((pick + 1) * size - 1) / count - run.rank];
+  });
   return few;
 }
 
@@ -152,7 +157,7 @@ VolumeModel ScanSet::train(const Device& device, std::span<const std::size_t> vo
   parallel_blocks(voxels.size(), block_samples, threads_, [&](std::size_t begin, std::size_t end, int) {
     for (std::size_t index = begin; index < end; ++index) classes[index] = voxel_classes()[voxels[index]];
   });
-  const std::vector<std::size_t> few = few_of_each_class(voxels, classes);
+  const Few few = few_of_each_class(voxels, classes, threads_);
   scale.window = range_of_classes(
       *this, few, threads_, [&](const Stencil& stencil) { return to_model_[stencil.scan](stencil.value); });
   if (hounsfield_ && intensity_ == Intensity::hu)
