@@ -67,51 +67,92 @@ HWY_INLINE void for_each_key(const passes::CodedSet& set, const SearchNode& node
   }
 }
 
-/// A step for each code. Cells are laid out by code, then rank, then lane.
-template <class Count>
-class HistogramSteps {
+/// How a lane holds class counts: in a word for each rank, or for each two if the node is small enough.
+template <bool PAIRED>
+struct Packing {
+  static constexpr std::uint32_t most_paired = 0x7FFF;
+  static constexpr bool paired = PAIRED;
+
+  static constexpr std::size_t word_of(std::size_t rank) { return PAIRED ? rank / 2 : rank; }
+  static constexpr int shift_of(std::size_t rank) { return PAIRED && rank % 2 != 0 ? 16 : 0; }
+  static constexpr std::uint32_t count_in(std::uint32_t word, std::size_t rank) {
+    return PAIRED ? word >> shift_of(rank) & most_paired : word;
+  }
+  static std::size_t words_of(const SearchNode& node) { return word_of(node.summary.classes_present - 1) + 1; }
+};
+
+/// A step for each code. Cells are laid out by code, then word, then lane. Where lanes are to spare, a search
+/// spreads over several, each with a stretch of the codes.
+template <bool PAIRED>
+class HistogramSteps : public Packing<PAIRED> {
  public:
   HistogramSteps(const passes::CodedSet& set, const SearchNode& node, const Lanes& batch,
-                 std::vector<Count>& memory)
-      : steps_(set.rules.codes), stride_(node.summary.classes_present * lanes) {
-    memory.resize(std::max(memory.size(), steps_ * stride_ + 64));
-    cells_ = memory.data() + (0 - reinterpret_cast<std::uintptr_t>(memory.data())) % 64 / sizeof(Count);
-    for_each_key<std::uint8_t>(set, node, batch, [&, stride = stride_, cells = cells_](std::size_t index) {
-      const std::uint32_t tag = node.entries[index].tag;
-      Count* line = cells + node.rank_of_class[math::class_of(tag)] * lanes;
-      return [line, stride, repeats = math::repeats_of(tag)](std::size_t lane, std::size_t key) {
-        line[key * stride + lane] += repeats;
-      };
-    });
+                 std::vector<std::int32_t>& memory)
+      : spread_bits_(std::bit_width(lanes / batch.searches.size()) - 1),
+        steps_(spread_bits_ == 0 ? set.rules.codes : std::max(std::bit_ceil(set.rules.codes) >> spread_bits_, 1U)),
+        stride_(this->words_of(node) * lanes) {
+    memory.resize(std::max(memory.size(), steps_ * stride_ + 16));
+    cells_ = memory.data() + (0 - reinterpret_cast<std::uintptr_t>(memory.data())) % 64 / sizeof(*cells_);
+    const auto count = [&](auto cell_of) {
+      for_each_key<std::uint8_t>(set, node, batch, [&, cells = cells_](std::size_t index) {
+        const std::uint32_t tag = node.entries[index].tag;
+        const std::size_t rank = node.rank_of_class[math::class_of(tag)];
+        return [cell_of, line = cells + this->word_of(rank) * lanes,
+                amount = static_cast<std::int32_t>(math::repeats_of(tag) << this->shift_of(rank))](
+                   std::size_t lane, std::size_t key) { line[cell_of(lane, key)] += amount; };
+      });
+    };
+    if (spread_bits_ == 0) {
+      count([stride = stride_](std::size_t lane, std::size_t key) { return key * stride + lane; });
+    } else {
+      count([stride = stride_, mask = steps_ - 1, step_bits = std::countr_zero(steps_),
+             spread = std::size_t{1} << spread_bits_](std::size_t lane, std::size_t key) {
+        return (key & mask) * stride + lane * spread + (key >> step_bits);
+      });
+    }
   }
-  ~HistogramSteps() { std::memset(cells_, 0, steps_ * stride_ * sizeof(Count)); }
+  ~HistogramSteps() { std::memset(cells_, 0, steps_ * stride_ * sizeof(*cells_)); }
   HistogramSteps(const HistogramSteps&) = delete;
   HistogramSteps& operator=(const HistogramSteps&) = delete;
 
   [[nodiscard]] std::size_t size() const { return steps_; }
-  [[nodiscard]] HWY_INLINE IntVector moved(std::size_t step, std::size_t rank) const {
-    const auto counts = hn::Load(hn::Rebind<Count, Ints>(), cells_ + step * stride_ + rank * lanes);
-    if constexpr (sizeof(Count) == 2) {
-      return hn::PromoteTo(ints, counts);
-    } else {
-      return hn::BitCast(ints, counts);
+  /// What is below before the first step.
+  [[nodiscard]] HWY_INLINE IntVector start(std::size_t word) const {
+    IntVector sums = hn::Zero(ints);
+    if (spread_bits_ == 0) return sums;
+    for (std::size_t step = 0; step < steps_; ++step) sums = hn::Add(sums, moved(step, word));
+    const IntVector own = sums;
+    const IntVector lane = hn::Iota(ints, 0);
+    const IntVector first = hn::AndNot(hn::Set(ints, (1 << spread_bits_) - 1), lane);
+    for (int bit = 0; bit < spread_bits_; ++bit) {
+      const IntVector from = hn::Sub(lane, hn::Set(ints, 1 << bit));
+      const IntVector earlier = hn::TableLookupLanes(sums, hn::IndicesFromVec(ints, hn::Max(from, first)));
+      sums = hn::Add(sums, hn::IfThenZeroElse(hn::Lt(from, first), earlier));
     }
+    return hn::Sub(sums, own);
+  }
+  [[nodiscard]] HWY_INLINE IntVector moved(std::size_t step, std::size_t word) const {
+    return hn::Load(ints, cells_ + step * stride_ + word * lanes);
   }
   /// Whether a split may come before this step, given how many samples it moves.
   [[nodiscard]] HWY_INLINE auto opens(std::size_t /*step*/, IntVector all_moved) const {
     return hn::Gt(all_moved, hn::Zero(ints));
   }
-  [[nodiscard]] std::uint32_t key(std::size_t step, std::size_t /*lane*/) const { return step; }
+  [[nodiscard]] std::size_t search(std::size_t lane) const { return lane >> spread_bits_; }
+  [[nodiscard]] std::uint32_t key(std::size_t step, std::size_t lane) const {
+    return (lane - (search(lane) << spread_bits_)) * steps_ + step;
+  }
 
  private:
+  int spread_bits_;
   std::size_t steps_;
   std::size_t stride_;
-  Count* cells_;
+  std::int32_t* cells_;
 };
 
 /// A step for each entry, in the order of each lane's keys. A word holds the key, then the rank, then the
 /// repeats.
-class SortedSteps {
+class SortedSteps : public Packing<true> {
  public:
   static constexpr int repeat_bits = 5;
 
@@ -151,11 +192,15 @@ class SortedSteps {
   }
 
   [[nodiscard]] std::size_t size() const { return steps_; }
-  [[nodiscard]] HWY_INLINE IntVector moved(std::size_t step, std::size_t rank) const {
-    const IntVector ranks = hn::And(word(step), hn::Set(ints, (1 << key_shift_) - (1 << repeat_bits)));
-    return hn::IfThenElseZero(hn::Eq(ranks, hn::Set(ints, rank << repeat_bits)),
-                              hn::And(word(step), hn::Set(ints, (1 << repeat_bits) - 1)));
+  [[nodiscard]] HWY_INLINE static IntVector start(std::size_t /*pair*/) { return hn::Zero(ints); }
+  [[nodiscard]] HWY_INLINE IntVector moved(std::size_t step, std::size_t pair) const {
+    const IntVector repeats = hn::And(word(step), hn::Set(ints, (1 << repeat_bits) - 1));
+    const IntVector amount =
+        hn::IfThenElse(hn::TestBit(word(step), hn::Set(ints, 1 << repeat_bits)), hn::ShiftLeft<16>(repeats), repeats);
+    const IntVector pairs = hn::And(word(step), hn::Set(ints, (1 << key_shift_) - (2 << repeat_bits)));
+    return hn::IfThenElseZero(hn::Eq(pairs, hn::Set(ints, pair << (repeat_bits + 1))), amount);
   }
+  [[nodiscard]] static std::size_t search(std::size_t lane) { return lane; }
   [[nodiscard]] HWY_INLINE auto opens(std::size_t step, IntVector /*all_moved*/) const {
     return hn::Gt(hn::Xor(word(step), word(step > 0 ? step - 1 : 0)), hn::Set(ints, (1 << key_shift_) - 1));
   }
@@ -171,30 +216,79 @@ class SortedSteps {
   HWY_ALIGN std::int32_t words_[largest_network][lanes];
 };
 
-/// RANKS is the node's number of classes, which keeps their counts in registers, or 0 for any number.
-template <std::size_t RANKS, class Steps>
+/// How many samples a word of counts holds.
+template <bool PAIRED>
+HWY_INLINE IntVector samples_in(IntVector word) {
+  return PAIRED ? hn::Add(hn::And(word, hn::Set(ints, 0xFFFF)), hn::ShiftRight<16>(word)) : word;
+}
+
+/// Sums each class's weight times its count squared, word by word.
+template <bool PAIRED>
+struct WeightedSquares {
+  HWY_INLINE void add(IntVector counts, const SearchNode& node, std::size_t word) {
+    const auto add_rank = [&](IntVector own, std::size_t rank) HWY_ATTR {
+      const auto count = hn::ConvertTo(floats, own);
+      sum = hn::MulAdd(hn::Mul(count, count), hn::Set(floats, static_cast<float>(node.weights[rank])), sum);
+    };
+    if constexpr (PAIRED) {
+      add_rank(hn::And(counts, hn::Set(ints, 0xFFFF)), 2 * word);
+      add_rank(hn::ShiftRight<16>(counts), 2 * word + 1);
+    } else {
+      add_rank(counts, word);
+    }
+  }
+  [[nodiscard]] HWY_INLINE auto total() const { return sum; }
+
+  hn::Vec<Floats> sum;
+};
+
+#if HWY_TARGET == HWY_SCALAR
+using PlainSquares = WeightedSquares<true>;
+#else
+/// The same for pairs without weights, in one instruction a pair.
+struct PlainSquares {
+  HWY_INLINE void add(IntVector counts, const SearchNode& /*node*/, std::size_t /*word*/) {
+    const auto halves = hn::BitCast(hn::Repartition<std::int16_t, Ints>(), counts);
+    sum = hn::ReorderWidenMulAccumulate(ints, halves, halves, sum, other_sum);
+  }
+  [[nodiscard]] HWY_INLINE auto total() const {
+    return hn::ConvertTo(floats, hn::RearrangeToOddPlusEven(sum, other_sum));
+  }
+
+  IntVector sum;
+  IntVector other_sum;
+};
+#endif
+
+/// WORDS is the node's number of words of counts, which keeps them in registers, or 0 for any number.
+template <std::size_t WORDS, class Squares, class Steps>
 void offer_steps(const Steps& steps, const SearchNode& node, const Lanes& batch, math::Candidate& best) {
   // Well above the rounding error of 255 classes' squares.
   constexpr float shortlist = 1 - 4e-5F;
-  const std::size_t ranks = RANKS > 0 ? RANKS : node.summary.classes_present;
-  IntVector below[RANKS > 0 ? RANKS : 256];
+  constexpr std::size_t most_words = WORDS > 0 ? WORDS : Steps::word_of(255) + 1;
+  const std::size_t words = WORDS > 0 ? WORDS : Steps::words_of(node);
+  std::int32_t totals[most_words];
+  IntVector start[most_words];
+  IntVector below[most_words];
   HWY_ALIGN float scores[256][lanes];
 
-  for (std::size_t rank = 0; rank < ranks; ++rank) below[rank] = hn::Zero(ints);
   IntVector all_below = hn::Zero(ints);
+  for (std::size_t word = 0; word < words; ++word) {
+    totals[word] = static_cast<std::int32_t>(
+        Steps::paired ? node.totals[2 * word] | node.totals[2 * word + 1] << 16 : node.totals[word]);
+    below[word] = start[word] = steps.start(word);
+    all_below = hn::Add(all_below, samples_in<Steps::paired>(start[word]));
+  }
   auto highest = hn::Zero(floats);
   for (std::size_t step = 0; step < steps.size(); ++step) {
-    auto squares_below = hn::Zero(floats);
-    auto squares_above = hn::Zero(floats);
+    Squares squares_below{};
+    Squares squares_above{};
     IntVector all_moved = hn::Zero(ints);
-    for (std::size_t rank = 0; rank < ranks; ++rank) {
-      const auto weight = hn::Set(floats, static_cast<float>(node.weights[rank]));
-      const auto under = hn::ConvertTo(floats, below[rank]);
-      const auto over = hn::ConvertTo(floats, hn::Sub(hn::Set(ints, node.totals[rank]), below[rank]));
-      squares_below = hn::MulAdd(hn::Mul(under, under), weight, squares_below);
-      squares_above = hn::MulAdd(hn::Mul(over, over), weight, squares_above);
-      const IntVector moved = steps.moved(step, rank);
-      below[rank] = hn::Add(below[rank], moved);
+    for (std::size_t word = 0; word < words; ++word) {
+      squares_below.add(below[word], node, word);
+      squares_above.add(hn::Sub(hn::Set(ints, totals[word]), below[word]), node, word);
+      const IntVector moved = steps.moved(step, word);
+      below[word] = hn::Add(below[word], moved);
       all_moved = hn::Add(all_moved, moved);
     }
     const auto under = hn::ConvertTo(floats, all_below);
@@ -202,65 +296,67 @@ void offer_steps(const Steps& steps, const SearchNode& node, const Lanes& batch,
     const auto valid =
         hn::RebindMask(floats, hn::And(steps.opens(step, all_moved), hn::Gt(all_below, hn::Zero(ints))));
     const auto score = hn::IfThenElseZero(
-        valid, hn::Div(hn::MulAdd(squares_below, over, hn::Mul(squares_above, under)), hn::Mul(under, over)));
+        valid, hn::Div(hn::MulAdd(squares_below.total(), over, hn::Mul(squares_above.total(), under)),
+                       hn::Mul(under, over)));
     hn::Store(score, floats, scores[step]);
     highest = hn::Max(highest, score);
-    all_below = hn::Add(all_below, all_moved);
+    all_below = hn::Add(all_below, samples_in<Steps::paired>(all_moved));
   }
 
   const float top = hn::GetLane(hn::MaxOfLanes(floats, highest));
   if (top == 0) return;
-  HWY_ALIGN std::int32_t counts[RANKS > 0 ? RANKS : 256][lanes];
-  for (std::size_t rank = 0; rank < ranks; ++rank) below[rank] = hn::Zero(ints);
+  HWY_ALIGN std::int32_t counts[most_words][lanes];
+  std::copy_n(start, words, below);
   for (std::size_t step = 0, counted = 0; step < steps.size(); ++step) {
     const auto listed = hn::Ge(hn::Load(floats, scores[step]), hn::Set(floats, top * shortlist));
     if (HWY_LIKELY(hn::AllFalse(floats, listed))) continue;
     for (; counted < step; ++counted) {
-      for (std::size_t rank = 0; rank < ranks; ++rank)
-        below[rank] = hn::Add(below[rank], steps.moved(counted, rank));
+      for (std::size_t word = 0; word < words; ++word) below[word] = hn::Add(below[word], steps.moved(counted, word));
     }
-    for (std::size_t rank = 0; rank < ranks; ++rank) hn::Store(below[rank], ints, counts[rank]);
+    for (std::size_t word = 0; word < words; ++word) hn::Store(below[word], ints, counts[word]);
     std::array<std::uint8_t, 8> bytes{};
     hn::StoreMaskBits(floats, listed, bytes.data());
     for (auto bits = std::bit_cast<std::uint64_t>(bytes); bits != 0; bits &= bits - 1) {
       const int lane = std::countr_zero(bits);
       math::GiniSides sides{};
-      for (std::size_t rank = 0; rank < ranks; ++rank)
-        math::gini_add_class(&sides, node.weights[rank], counts[rank][lane], node.totals[rank]);
-      math::offer(&best, sides, batch.searches[lane].number, steps.key(step, lane), node.narrow);
+      for (std::size_t rank = 0; rank < node.summary.classes_present; ++rank) {
+        math::gini_add_class(&sides, node.weights[rank], Steps::count_in(counts[Steps::word_of(rank)][lane], rank),
+                             node.totals[rank]);
+      }
+      math::offer(&best, sides, batch.searches[steps.search(lane)].number, steps.key(step, lane), node.narrow);
     }
   }
 }
 
 template <class Steps>
 void offer_all(const Steps& steps, const SearchNode& node, const Lanes& batch, math::Candidate& best) {
-  switch (node.summary.classes_present) {
+  if (node.weighted) return offer_steps<0, WeightedSquares<true>>(steps, node, batch, best);
+  switch (Steps::words_of(node)) {
+    case 1:
+      return offer_steps<1, PlainSquares>(steps, node, batch, best);
     case 2:
-      return offer_steps<2>(steps, node, batch, best);
-    case 3:
-      return offer_steps<3>(steps, node, batch, best);
-    case 4:
-      return offer_steps<4>(steps, node, batch, best);
+      return offer_steps<2, PlainSquares>(steps, node, batch, best);
     default:
-      return offer_steps<0>(steps, node, batch, best);
+      return offer_steps<0, PlainSquares>(steps, node, batch, best);
   }
 }
 
 /// Returns false if the node is too large to sort in lanes, and has too many codes to count.
 bool search_in_lanes(const passes::CodedSet& set, const SearchNode& node, std::span<const Search> searches,
                      SearchScratch& scratch, math::Candidate& best) {
-  // Sorting costs about as much for an entry as a histogram does for three codes.
-  const bool sorts =
-      (!set.has_byte_codes() || 3 * node.entries.size() <= set.rules.codes) && SortedSteps::suits(set, node);
+  // Sorting costs about as much for an entry as a histogram does for three steps, or two with many classes.
+  const std::size_t steps = set.rules.codes / std::bit_floor(std::max<std::size_t>(1, lanes / searches.size()));
+  const bool is_small = (node.summary.classes_present > 4 ? 2 : 3) * node.entries.size() <= steps + 32;
+  const bool sorts = (is_small || !set.has_byte_codes()) && SortedSteps::suits(set, node);
   if (!sorts && !set.has_byte_codes()) return false;
   for (std::size_t first = 0; first < searches.size(); first += lanes) {
     const Lanes batch(searches.subspan(first, std::min(lanes, searches.size() - first)));
     if (sorts) {
       offer_all(SortedSteps(set, node, batch), node, batch, best);
-    } else if (node.summary.whole.above <= 0xFFFF) {
-      offer_all(HistogramSteps(set, node, batch, scratch.narrow_cells), node, batch, best);
+    } else if (node.summary.whole.above <= Packing<true>::most_paired) {
+      offer_all(HistogramSteps<true>(set, node, batch, scratch.cells), node, batch, best);
     } else {
-      offer_steps<0>(HistogramSteps(set, node, batch, scratch.wide_cells), node, batch, best);
+      offer_steps<0, WeightedSquares<false>>(HistogramSteps<false>(set, node, batch, scratch.cells), node, batch, best);
     }
   }
   return true;

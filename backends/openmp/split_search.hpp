@@ -14,7 +14,10 @@ struct SearchNode {
   std::span<const math::Entry> entries;
   math::NodeSummary summary;
   bool narrow;
+  /// Whether any of its classes has a weight other than 1.
+  bool weighted;
   std::array<std::uint8_t, 256> rank_of_class;
+  /// By rank. The total after the last is 0.
   std::array<std::uint32_t, 256> totals;
   std::array<std::uint32_t, 256> weights;
 };
@@ -28,8 +31,7 @@ struct Search {
 
 /// A thread's working memory. The histograms are all zero between searches.
 struct SearchScratch {
-  std::vector<std::uint16_t> narrow_cells;
-  std::vector<std::uint32_t> wide_cells;
+  std::vector<std::int32_t> cells;
   std::vector<std::uint64_t> words;
 };
 
