@@ -128,7 +128,7 @@ Workload make_svm_training(const Request& request, const Sizes& usual) {
   const TrainingSet set = table_of(request, usual, make_spectra);
   const auto features = static_cast<double>(set.samples.features);
   Workload workload{
-      describe(set), 0,
+      describe(set), static_cast<double>(set.samples.rows * sizeof(float)) * features,
       static_cast<double>(set.samples.rows * (set.class_count - 1)) * (features + 8) * (features + 8)};
   workload.host_to_host = [set, seed = request.seed](const Device& device) {
     return Answer::of(svm::train(set, {}, seed, device.threads()).weights);

@@ -36,21 +36,28 @@ KERNEL grow_large_nodes(GLOBAL const Code* RESTRICT codes, GLOBAL const u32* RES
                         GrowthRules rules, TaskLayout layout, TierPass pass SCRATCH_PARAMETER) {
   DECLARE_SCRATCH;
   const NodeTask task = tasks[pass.first_task + GROUP_X];
-  GroupNode group = {source + task.begin,
-                     task.end - task.begin,
-                     class_weights,
-                     scratch + GROUP_NOTES,
-                     scratch + search_area_start(rules.classes),
-                     false};
+  GLOBAL const Entry* entries = source + task.begin;
+  const u32 count = task.end - task.begin;
+  LOCAL u32* by_class = scratch + GROUP_NOTES;
   for (u32 word = ITEM_IN_GROUP; word < GROUP_NOTES + rules.classes; word += GROUP_SIZE) scratch[word] = 0;
   BARRIER();
-  for (u32 index = ITEM_IN_GROUP; index < group.count; index += GROUP_SIZE) {
-    atomic_add(group.totals + class_of(group.entries[index].tag), repeats_of(group.entries[index].tag));
-  }
+  for (u32 index = ITEM_IN_GROUP; index < count; index += GROUP_SIZE)
+    atomic_add(by_class + class_of(entries[index].tag), repeats_of(entries[index].tag));
   BARRIER();
+  GroupNode group = {entries, count, 0, by_class + rules.classes, by_class + 2 * rules.classes,
+                     by_class + 3 * rules.classes, scratch + search_area_start(rules.classes), false};
   NodeSummary node = empty_summary();
-  for (u32 own = 0; own < rules.classes; ++own)
-    summarise_class(&node, own, class_weights[own], group.totals[own]);
+  for (u32 own = 0; own < rules.classes; ++own) {
+    if (by_class[own] == 0) continue;
+    // Each search has a barrier before it reads these.
+    if (ITEM_IN_GROUP == 0) {
+      group.rank_of_class[own] = node.classes_present;
+      group.totals[node.classes_present] = by_class[own];
+      group.weights[node.classes_present] = class_weights[own];
+    }
+    summarise_class(&node, own, class_weights[own], by_class[own]);
+  }
+  group.ranks = node.classes_present;
   group.narrow = node.whole.above <= rules.narrow_size;
 
   const Permutation order = random_permutation(task.key, rules.features);

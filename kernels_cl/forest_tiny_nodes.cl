@@ -1,7 +1,53 @@
-// Grows one level's tiny nodes, an item each: it searches the split, records it, and moves the entries from
-// `source` to `target`, child by child. The item sorts in its own column of local memory. A Word holds a key
-// above a tag.
+// Grows one level's tiny nodes. `pass.width` items share a node's drawn features, and each sorts in its own column
+// of local memory. The first of them then records the split, and moves the entries from `source` to `target`, child
+// by child. A Word holds a key above a tag.
 #include "forest_search.h"
+
+/// A node as an item sees it.
+typedef struct {
+  GLOBAL const Entry* entries;
+  u32 count;
+  GLOBAL const u32* class_weights;
+  /// A class's total in the high half, and how many are below in the low half.
+  LOCAL u32* tallies;
+  GiniSides whole;
+} TinyNode;
+
+GENERIC2(Code, Word)
+MATH_FUNCTION void search_tiny(GLOBAL const Code* codes, GLOBAL const u32* missing_codes, GrowthRules rules,
+                               TinyNode node, const Permutation* order, u32 draw, LOCAL Word* words, Candidate* best) {
+  const u32 stride = GROUP_SIZE;
+  const bool narrow = node.whole.above <= rules.narrow_size;
+  for (u32 search = 2 * draw; search < 2 * draw + rules.orders; ++search) {
+    const Search plan = plan_search(rules, missing_codes, order, search);
+    if (!plan.needed) continue;
+#pragma unroll 4
+    for (u32 index = 0; index < node.count; ++index) {
+      const Entry entry = node.entries[index];
+      const u32 key = sort_key_of(code_at(codes, rules, entry.row, plan.feature), plan.missing_first);
+      words[index * stride] = (Word)key << TAG_BITS | entry.tag;
+    }
+    for (u32 index = 0; index < node.count; ++index) {
+      const Word word = words[index * stride];
+      node.tallies[class_of((u32)word) * stride] &= 0xFFFF0000U;
+      u32 place = index * stride;
+      for (; place > 0 && words[place - stride] > word; place -= stride) words[place] = words[place - stride];
+      words[place] = word;
+    }
+    GiniSides sides = node.whole;
+    u32 last_key = (u32)(words[0] >> TAG_BITS);
+    for (u32 index = 0; index < node.count; ++index) {
+      const Word word = words[index * stride];
+      const u32 key = (u32)(word >> TAG_BITS);
+      if (key != last_key) offer(best, sides, search, key, narrow);
+      last_key = key;
+      const u32 own = class_of((u32)word);
+      const u32 tally = node.tallies[own * stride];
+      gini_move(&sides, node.class_weights[own], tally & 0xFFFF, tally >> 16, repeats_of((u32)word));
+      node.tallies[own * stride] = tally + repeats_of((u32)word);
+    }
+  }
+}
 
 GENERIC2(Code, Word)
 KERNEL grow_tiny_nodes(GLOBAL const Code* RESTRICT codes, GLOBAL const u32* RESTRICT missing_codes,
@@ -10,14 +56,15 @@ KERNEL grow_tiny_nodes(GLOBAL const Code* RESTRICT codes, GLOBAL const u32* REST
                        GLOBAL NodeTask* next_tasks, GLOBAL u32* counters, GLOBAL GrownSplit* records,
                        GrowthRules rules, TaskLayout layout, TierPass pass SCRATCH_PARAMETER) {
   DECLARE_SCRATCH;
-  if (ITEM_X >= pass.tasks) return;
-  const Growth growth = {next_tasks, counters, records};
-  const NodeTask task = tasks[pass.first_task + ITEM_X];
-  GLOBAL const Entry* entries = source + task.begin;
-  const u32 count = task.end - task.begin;
   const u32 stride = GROUP_SIZE;
+  const u32 slot = ITEM_IN_GROUP % pass.width;
+  const u32 number = GROUP_X * (stride / pass.width) + ITEM_IN_GROUP / pass.width;
+  const bool is_spare = number >= pass.tasks || ITEM_IN_GROUP - slot + pass.width > stride;
+  const Growth growth = {next_tasks, counters, records};
+  const NodeTask task = tasks[pass.first_task + smaller(number, pass.tasks - 1)];
+  GLOBAL const Entry* entries = source + task.begin;
+  const u32 count = is_spare ? 0 : task.end - task.begin;
   LOCAL Word* words = (LOCAL Word*)scratch + ITEM_IN_GROUP;
-  // A class's total in the high half, and how many are below in the low half.
   LOCAL u32* tallies = (LOCAL u32*)((LOCAL Word*)scratch + pass.most_entries * stride) + ITEM_IN_GROUP;
 
   for (u32 own = 0; own < rules.classes; ++own) tallies[own * stride] = 0;
@@ -28,41 +75,26 @@ KERNEL grow_tiny_nodes(GLOBAL const Code* RESTRICT codes, GLOBAL const u32* REST
     summarise_class(&node, own, class_weights[own], tallies[own * stride] >> 16);
 
   const Permutation order = random_permutation(task.key, rules.features);
-  const bool narrow = node.whole.above <= rules.narrow_size;
+  const TinyNode tiny = {entries, count, class_weights, tallies, node.whole};
   const u32 draws = may_split(rules, node, pass.depth) ? rules.features : 0;
   Candidate best = no_candidate();
-  for (u32 draw = 0; draw < draws && (draw < rules.mtry || best.search == NO_CANDIDATE); ++draw) {
-    for (u32 search = 2 * draw; search < 2 * draw + rules.orders; ++search) {
-      const Search plan = plan_search(rules, missing_codes, &order, search);
-      if (!plan.needed) continue;
-#pragma unroll 4
-      for (u32 index = 0; index < count; ++index) {
-        const Entry entry = entries[index];
-        const u32 key = sort_key_of(code_at(codes, rules, entry.row, plan.feature), plan.missing_first);
-        words[index * stride] = (Word)key << TAG_BITS | entry.tag;
-      }
-      for (u32 index = 0; index < count; ++index) {
-        const Word word = words[index * stride];
-        tallies[class_of((u32)word) * stride] &= 0xFFFF0000U;
-        u32 place = index * stride;
-        for (; place > 0 && words[place - stride] > word; place -= stride)
-          words[place] = words[place - stride];
-        words[place] = word;
-      }
-      GiniSides sides = node.whole;
-      u32 last_key = (u32)(words[0] >> TAG_BITS);
-      for (u32 index = 0; index < count; ++index) {
-        const Word word = words[index * stride];
-        const u32 key = (u32)(word >> TAG_BITS);
-        if (key != last_key) offer(&best, sides, search, key, narrow);
-        last_key = key;
-        const u32 own = class_of((u32)word);
-        const u32 tally = tallies[own * stride];
-        gini_move(&sides, class_weights[own], tally & 0xFFFF, tally >> 16, repeats_of((u32)word));
-        tallies[own * stride] = tally + repeats_of((u32)word);
-      }
-    }
+  for (u32 draw = slot; draw < smaller(draws, rules.mtry); draw += pass.width)
+    search_tiny(codes, missing_codes, rules, tiny, &order, draw, words, &best);
+
+  // The candidates take the place of the words for a moment.
+  LOCAL Candidate* candidates = (LOCAL Candidate*)scratch + ITEM_IN_GROUP;
+  const bool leads = slot == 0 && !is_spare;
+  BARRIER();
+  if (slot > 0) candidates[0] = best;
+  BARRIER();
+  for (u32 other = 1; other < pass.width && leads; ++other) {
+    const Candidate theirs = candidates[other];
+    offer(&best, theirs.sides, theirs.search, theirs.first_above, node.whole.above <= rules.narrow_size);
   }
+  BARRIER();
+  if (!leads) return;
+  for (u32 draw = rules.mtry; draw < draws && best.search == NO_CANDIDATE; ++draw)
+    search_tiny(codes, missing_codes, rules, tiny, &order, draw, words, &best);
   if (best.search == NO_CANDIDATE) {
     set_link(growth, layout, task, LEAF_BIT | node.majority);
     return;

@@ -8,6 +8,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
 #include "sclpp/host_memory.hpp"
 #include "sclpp/parallel.hpp"
@@ -38,14 +39,16 @@ struct Block {
   int sign;  // +1 in the lower class
 };
 
-/// Visits the offsets of the values above `bin`, or those of the others. Most rows are passed over, so they are
-/// compared in vectors, and then looked at 64 at a time.
-template <class Visit>
-void for_each_on_side(std::span<const std::uint8_t> values, int bin, bool above, Visit visit) {
+using Offsets = std::array<std::uint16_t, block_rows>;
+
+/// Lists the offsets of the values above `bin`, or those of the others, and returns how many. Most rows are passed
+/// over, so they are compared in vectors, and then looked at 64 at a time.
+std::size_t list_side(std::span<const std::uint8_t> values, int bin, bool above, Offsets& offsets) {
   const auto least = static_cast<std::uint8_t>(bin + 1);
   std::array<std::uint8_t, block_rows + 64> flags;
   std::ranges::transform(values, flags.begin(), [=](std::uint8_t value) { return (value >= least) == above; });
   std::fill_n(&flags[values.size()], 64, 0);
+  std::size_t count = 0;
   for (std::size_t first = 0; first < values.size(); first += 64) {
     std::uint64_t bits = 0;
     for (std::size_t part = 0; part < 64; part += 8) {
@@ -53,8 +56,9 @@ void for_each_on_side(std::span<const std::uint8_t> values, int bin, bool above,
       std::memcpy(&eight, &flags[first + part], 8);
       bits |= eight * 0x0102040810204080 >> 56 << part;
     }
-    for (; bits != 0; bits &= bits - 1) visit(first + std::countr_zero(bits));
+    for (; bits != 0; bits &= bits - 1) offsets[count++] = first + std::countr_zero(bits);
   }
+  return count;
 }
 
 class Booster {
@@ -192,25 +196,31 @@ class Booster {
     return {best, best_edge};
   }
 
-  /// Multiplies the weights of the block's rows that `list` visits. The tally gains the change if they are
-  /// `counted` already, and else the whole.
-  template <class List>
-  void rescale(const Block& block, double factor, bool counted, Tally& tally, List list) {
+  /// Multiplies the weights of some rows. The tally gains the change if they are `counted` already, and else the whole.
+  void rescale(const Block& block, std::span<const std::uint16_t> offsets, double factor, bool counted, Tally& tally) {
     const std::size_t features = set_.features;
     const std::uint8_t* rows = &set_.by_row[block.first_row * features];
     std::int64_t* weights = &weights_[block.first_weight];
     std::int64_t* balance = tally.balance.data();
     std::int64_t gained = 0;
-    list([&, sign = block.sign](std::size_t offset) {
-      const std::int64_t weight =
-          std::max<std::int64_t>(1, static_cast<std::int64_t>(static_cast<double>(weights[offset]) * factor));
-      const std::int64_t change = weight - (counted ? weights[offset] : 0);
+    const std::int64_t sign = block.sign;
+    for (const std::size_t offset : offsets) {
+      const std::int64_t old = weights[offset];
+      const auto weight = std::max<std::int64_t>(1, static_cast<std::int64_t>(static_cast<double>(old) * factor));
+      const std::int64_t change = counted ? weight - old : weight;
       weights[offset] = weight;
       gained += change;
-#pragma GCC unroll 8
-      for (std::size_t feature = 0; feature < features; ++feature)
-        balance[feature * bins + rows[offset * features + feature]] += change * sign;
-    });
+      const std::uint8_t* row = rows + offset * features;
+      std::size_t feature = 0;
+      for (; feature + 8 <= features; feature += 8) {
+        // One load, so that no bin waits for the addition before it.
+        std::uint64_t eight = 0;
+        std::memcpy(&eight, row + feature, 8);
+        for (std::size_t byte = 0; byte < 8; ++byte)
+          balance[(feature + byte) * bins + (eight >> 8 * byte & 255)] += change * sign;
+      }
+      for (; feature < features; ++feature) balance[feature * bins + row[feature]] += change * sign;
+    }
     tally.total += gained;
   }
 
@@ -229,10 +239,10 @@ class Booster {
   void rescale_all(double factor) {
     std::ranges::fill(tallies_[0].balance, 0);
     tallies_[0].total = 0;
+    Offsets all;
+    std::iota(all.begin(), all.end(), 0);
     for_each_block([&](const Block& block, int worker) {
-      rescale(block, factor, false, tallies_[worker], [&](auto visit) {
-        for (std::size_t offset = 0; offset < block.count; ++offset) visit(offset);
-      });
+      rescale(block, {all.data(), block.count}, factor, false, tallies_[worker]);
     });
     collect();
   }
@@ -251,9 +261,9 @@ class Booster {
     const double factor = raise_wrong ? odds : 1 / odds;
     for_each_block([&](const Block& block, int worker) {
       const bool above = (stump.sign == block.sign) != raise_wrong;
-      rescale(block, factor, true, tallies_[worker], [&](auto visit) {
-        for_each_on_side({column + block.first_row, block.count}, stump.bin, above, visit);
-      });
+      Offsets chosen;
+      const std::size_t count = list_side({column + block.first_row, block.count}, stump.bin, above, chosen);
+      rescale(block, {chosen.data(), count}, factor, true, tallies_[worker]);
     });
     collect();
   }

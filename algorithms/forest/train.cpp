@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "forest/coding.hpp"
 #include "forest/settings.hpp"
@@ -16,16 +17,42 @@ namespace {
 /// Whole numbers, so that the order of the trees cannot show in their sum.
 using Gains = std::vector<__uint128_t>;
 
+/// What a thread gathers from the trees that it finishes.
+class alignas(64) Harvest {
+ public:
+  explicit Harvest(std::size_t features) : gains(features) {}
+
+  /// Blocks grow until they get huge pages, whose first touch is much cheaper.
+  std::span<Split> room_for(std::size_t count) {
+    if (count > free_.size()) {
+      const std::size_t size = std::max(count, std::min<std::size_t>(std::max(32 * count, used_), 1 << 21));
+      free_ = {blocks_.emplace_back(allocate_host<Split>(size)).get(), size};
+    }
+    used_ += count;
+    return std::exchange(free_, free_.subspan(count)).first(count);
+  }
+
+  Gains gains;
+
+ private:
+  std::vector<std::shared_ptr<Split[]>> blocks_;
+  std::span<Split> free_;
+  std::size_t used_ = 0;
+};
+
 /// Numbers the splits breadth first, whatever order they were grown in, and gives them their thresholds.
-std::vector<Split> finish_tree(std::span<const math::GrownSplit> records, const Coding& coding,
-                               Gains& gains) {
+std::span<const Split> finish_tree(std::span<const math::GrownSplit> records, const Coding& coding, Harvest& harvest) {
   const std::uint32_t root = records[0].links[0];
-  if (root >= leaf_bit) return {{-INFINITY, 0, {root, root}}};
-  std::vector<Split> splits(records.size() - 1);
+  const std::span splits = harvest.room_for(std::max<std::size_t>(records.size() - 1, 1));
+  if (root >= leaf_bit) {
+    splits[0] = {-INFINITY, 0, {root, root}};
+    return splits;
+  }
   std::vector<std::uint32_t> order(records.size());
   order[0] = root;
   std::uint32_t listed = 1;
   for (std::size_t index = 0; index < splits.size(); ++index) {
+    __builtin_prefetch(&records[order[std::min<std::size_t>(index + 16, listed - 1)]]);
     const math::GrownSplit& record = records[order[index]];
     const std::uint32_t feature = record.feature & ~missing_above_bit;
     const Bins& bins = coding.bins[feature];
@@ -40,7 +67,7 @@ std::vector<Split> finish_tree(std::span<const math::GrownSplit> records, const 
       split.links[side] = is_split ? listed : record.links[side];
       listed += is_split ? 1 : 0;
     }
-    gains[feature] += record.gain;
+    harvest.gains[feature] += record.gain;
   }
   return splits;
 }
@@ -50,7 +77,9 @@ void join_trees(const std::vector<std::span<const Split>>& trees, Model& model, 
   for (const std::span<const Split> tree : trees)
     model.tree_starts.push_back(model.tree_starts.back() + tree.size());
   const auto splits = allocate_host<Split>(model.tree_starts.back());
-  parallel_blocks(trees.size(), 16, threads, [&](std::size_t begin, std::size_t end, int) {
+  // Threads that touch one huge page wait for each other.
+  const std::size_t block = 1 + (std::size_t{1} << 17) * trees.size() / model.tree_starts.back();
+  parallel_blocks(trees.size(), block, threads, [&](std::size_t begin, std::size_t end, int) {
     for (std::size_t tree = begin; tree < end; ++tree)
       std::ranges::copy(trees[tree], &splits[model.tree_starts[tree]]);
   });
@@ -90,14 +119,14 @@ Part grow(const Device& device, const TrainingSet& set, const Options& options, 
   struct Grower {
     passes::CodedSet coded;
     /// For each of its threads.
-    std::vector<Gains> gains;
+    std::vector<Harvest> harvests;
   };
   PerMember<Grower> growers(device, [&](const Device& member) {
     if (coding.bytes > member.memory().largest_array) {
       fail("the coded table takes {} bytes, more than {} can hold in one piece; train on the CPU",
            coding.bytes, member.id());
     }
-    Grower grower{{}, std::vector<Gains>(member.threads(), Gains(features))};
+    Grower grower{{}, std::vector<Harvest>(member.threads(), Harvest(features))};
     grower.coded.codes = RawArray::mirror(member, coding.codes, coding.bytes);
     grower.coded.missing_codes = {member, coding.missing_codes};
     grower.coded.classes = {member, set.classes};
@@ -107,14 +136,14 @@ Part grow(const Device& device, const TrainingSet& set, const Options& options, 
     return grower;
   });
 
-  std::vector<std::vector<Split>> trees(count);
+  std::vector<std::span<const Split>> trees(count);
   ClassifierOptions job{.method = Method::forest, .forest = options};
   job.forest.trees = count;
   Team(device, count, training_cost(set.samples.rows, features, job))
       .split(device.threads(), progress, [&](const Piece& piece) {
         Grower& grower = growers[piece];
         const auto keep = [&](std::size_t tree, std::span<const math::GrownSplit> records, int worker) {
-          trees[tree - first_tree] = finish_tree(records, coding, grower.gains[worker]);
+          trees[tree - first_tree] = finish_tree(records, coding, grower.harvests[worker]);
         };
         passes::grow_trees(piece.device, grower.coded, first_tree + piece.first, piece.count, keep,
                            piece.progress);
@@ -122,12 +151,12 @@ Part grow(const Device& device, const TrainingSet& set, const Options& options, 
 
   Gains gains(features);
   growers.for_each([&](const Member&, const Grower& grower) {
-    for (const Gains& own : grower.gains) std::ranges::transform(gains, own, gains.begin(), std::plus{});
+    for (const Harvest& own : grower.harvests) std::ranges::transform(gains, own.gains, gains.begin(), std::plus{});
   });
   Part part{first_tree, {}, {}, std::ldexp(weights.unit, -math::GAIN_FRACTION_BITS)};
   part.model.classes = set.class_count;
   part.model.features = features;
-  join_trees({trees.begin(), trees.end()}, part.model, device.threads());
+  join_trees(trees, part.model, device.threads());
   part.model.impurity_importance = importances(gains, part.gain_unit, count);
   for (const __uint128_t gain : gains)
     part.gains.insert(part.gains.end(),

@@ -7,26 +7,42 @@
 namespace sclpp::svm {
 namespace {
 
+/// It compiles to vectors, which a loop that may stop early does not.
+bool all_finite(std::span<const float> values) {
+  int others = 0;
+  for (const float value : values) others |= std::isfinite(value) ? 0 : 1;
+  return others == 0;
+}
+
 /// For each feature, the mean of `term(value, feature)` over its finite values, or 0. The blocks of rows, and
 /// so the rounding, do not depend on the threads.
 template <class Term>
 std::vector<double> finite_means(const Samples& samples, int threads, Term term) {
   const std::size_t features = samples.features;
-  const std::size_t block = std::max<std::size_t>(512, samples.rows / 256);
+  const std::size_t block = std::max<std::size_t>(128, samples.rows / 256);
   const std::size_t blocks = (samples.rows + block - 1) / block;
-  std::vector<std::vector<double>> sums(blocks, std::vector<double>(features));
-  std::vector<std::vector<std::uint32_t>> counts(blocks, std::vector<std::uint32_t>(features));
+  std::vector<std::vector<double>> sums(blocks);
+  std::vector<std::vector<std::uint32_t>> counts(blocks);
   parallel_blocks(samples.rows, block, threads, [&](std::size_t begin, std::size_t end, int) {
-    double* sum = sums[begin / block].data();
-    std::uint32_t* count = counts[begin / block].data();
+    // Each thread allocates its own, which so share no cache line.
+    std::vector<double> sum(features);
+    std::vector<std::uint32_t> count(features, end - begin);
     for (std::size_t row = begin; row < end; ++row) {
       const std::span values = samples.row(row);
+      if (all_finite(values)) {
+        for (std::size_t feature = 0; feature < features; ++feature) sum[feature] += term(values[feature], feature);
+        continue;
+      }
       for (std::size_t feature = 0; feature < features; ++feature) {
-        if (!std::isfinite(values[feature])) continue;
-        sum[feature] += term(values[feature], feature);
-        ++count[feature];
+        if (std::isfinite(values[feature])) {
+          sum[feature] += term(values[feature], feature);
+        } else {
+          --count[feature];
+        }
       }
     }
+    sums[begin / block] = std::move(sum);
+    counts[begin / block] = std::move(count);
   });
   std::vector<double> means(features);
   for (std::size_t feature = 0; feature < features; ++feature) {
@@ -55,7 +71,7 @@ StandardRows::StandardRows(const Samples& samples, std::span<const std::uint32_t
     deviation = deviation > 0 ? std::sqrt(deviation) : 1;
     scales.push_back(1 / deviation);
   }
-  parallel_blocks(samples.rows, 512, threads, [&](std::size_t begin, std::size_t end, int) {
+  parallel_blocks(samples.rows, 128, threads, [&](std::size_t begin, std::size_t end, int) {
     for (std::size_t index = begin; index < end; ++index) {
       const std::span source = samples.row(index);
       float* target = values.get() + places[index] * length;

@@ -42,6 +42,8 @@ template <class Code, class Use>
 HWY_INLINE void for_each_key(const passes::CodedSet& set, const SearchNode& node, const Lanes& batch,
                              Use use) {
   constexpr std::size_t ahead = 12;
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+ static const bool KEYS_FIRST = getenv("KF");
   const auto* codes = static_cast<const Code*>(set.codes.handle());
   const std::size_t width = set.rules.features;
   const std::size_t count = batch.searches.size();
@@ -57,6 +59,18 @@ HWY_INLINE void for_each_key(const passes::CodedSet& set, const SearchNode& node
     if (reorders) {
       for (std::size_t lane = 0; lane < count; ++lane)
         use_key(lane, math::sort_key_of(row[features[lane]], batch.searches[lane].missing_first));
+    } else if (KEYS_FIRST) {
+      std::array<std::uint32_t, lanes> keys;
+#pragma GCC unroll 16
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
+        if (lane == count) break;
+        keys[lane] = row[features[lane]];
+      }
+#pragma GCC unroll 16
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
+        if (lane == count) break;
+        use_key(lane, keys[lane]);
+      }
     } else {
 #pragma GCC unroll 16
       for (std::size_t lane = 0; lane < lanes; ++lane) {

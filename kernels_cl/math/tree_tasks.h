@@ -6,8 +6,8 @@
 
 MATH_BEGIN
 
-/// One item grows a node of the first two tiers, and a group one of the others.
-enum { TIERS = 6, ITEM_TIERS = 2, SEGMENT_CODES = 8 };
+/// A few items grow a node of the first two tiers, and a group one of the others.
+enum { TIERS = 7, ITEM_TIERS = 2, SEGMENT_CODES = 8 };
 
 /// How a group searches a node; see forest_group_search.h.
 enum { BY_HISTOGRAMS, BY_SORTING, BY_COUNTING };
@@ -31,18 +31,18 @@ typedef struct {
 /// What one launch grows.
 typedef struct {
   u32 first_task, tasks, depth;
-  /// How many features a group searches at once.
+  /// How many features of a node are searched at once.
   u32 width;
   /// How many parts a group cuts the keys into.
   u32 segments;
   u32 most_entries;
 } TierPass;
 
-/// A group's local memory starts with this many words, then the class totals, then what its search needs.
+/// A group's local memory starts with this many words, then four for each class, then what its search needs.
 enum { GROUP_NOTES = 8 };
 
 MATH_FUNCTION u32 search_area_start(u32 classes) {
-  return (GROUP_NOTES + classes + 3) / 4 * 4;
+  return GROUP_NOTES + 4 * classes;
 }
 
 MATH_END

@@ -1,7 +1,9 @@
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "algorithms/fixtures.hpp"
+#include "classifier/bin_finder.hpp"
 #include "classifier/quantiles.hpp"
 #include "evaluation/rounds.hpp"
 #include "evaluation/sampling.hpp"
@@ -59,6 +61,26 @@ TEST_CASE("a stratified sample takes its share of each class, with every member 
   CHECK_ERROR(stratified_sample(classes, NAN, 0), "above 0");
 }
 
+TEST_CASE("threads draw a long list's sample with one member from each stretch of a class") {
+  std::mt19937 random(2);
+  std::vector<std::uint8_t> classes;
+  while (classes.size() < 100'000) classes.insert(classes.end(), random() % 40, random() % 4 - 1);
+  const std::vector<std::size_t> sample = stratified_sample(classes, 0.03, 5, 3);
+  CHECK(std::ranges::is_sorted(sample));
+  for (const int own : {0, 1, 2}) {
+    std::vector<std::size_t> ranks;
+    std::size_t size = 0;
+    for (std::size_t entry = 0; entry < classes.size(); ++entry) {
+      if (classes[entry] != own) continue;
+      if (std::ranges::binary_search(sample, entry)) ranks.push_back(size);
+      ++size;
+    }
+    REQUIRE(std::ssize(ranks) == std::llround(0.03 * static_cast<double>(size)));
+    for (std::size_t draw = 0; draw < ranks.size(); ++draw)
+      REQUIRE((ranks[draw] >= draw * size / ranks.size() && ranks[draw] < (draw + 1) * size / ranks.size()));
+  }
+}
+
 TEST_CASE("no scheme scores what it trained on, and folds and groups score everything once") {
   const std::vector<std::uint8_t> classes = uneven_classes();
   const std::vector<std::size_t> starts{0, 400, 500, classes.size()};
@@ -113,6 +135,48 @@ TEST_CASE("quantile bins are even, and a frequent value takes only one") {
     ++counts[math::bin_of(thresholds.data(), 255, static_cast<float>(value))];
   CHECK(counts[0] == 0);
   CHECK(std::all_of(counts.begin() + 1, counts.end(), [](int count) { return count == 10 || count == 11; }));
+}
+
+TEST_CASE("a quantile bin ends at the run nearest to its share, or leaves a run for each later bin") {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 300; ++trial) {
+    std::vector<float> values(1 + random() % 200);
+    for (float& value : values) value = static_cast<float>(random() % (1 + random() % (1 + trial)));
+    const std::size_t most = 1 + random() % 30;
+    std::map<float, std::size_t> runs;
+    for (const float value : values) ++runs[value];
+    std::vector<float> highest;
+    std::size_t left = values.size();
+    std::size_t held = 0;
+    for (auto run = runs.begin(); run != runs.end(); ++run) {
+      const std::size_t bins_left = most - highest.size();
+      held += run->second;
+      if (static_cast<std::size_t>(std::distance(run, runs.end())) <= bins_left ||
+          (2 * held + std::next(run)->second) * bins_left >= 2 * left) {
+        highest.push_back(run->first);
+        left -= std::exchange(held, 0);
+      }
+    }
+    values.insert(values.begin(), trial % 3, NAN);
+    REQUIRE(quantile_bins(values, most).highest == highest);
+  }
+}
+
+TEST_CASE("values fall into the same bins on every SIMD target") {
+  test::on_each_simd_target([] {
+    for (const std::size_t count : {0, 1, 2, 16, 100, 255, 256, 1500}) {
+      std::vector<float> thresholds(count);
+      std::iota(thresholds.begin(), thresholds.end(), 0.0F);
+      std::vector<float> values{NAN, INFINITY, -INFINITY};
+      while (values.size() < 2 * count + 8 || values.size() % BinFinder::multiple != 0)
+        values.push_back(static_cast<float>(values.size()) / 2 - 2);
+      std::vector<std::int32_t> found(values.size());
+      BinFinder(thresholds).find(values.data(), values.size(), found.data());
+      CHECK(std::ranges::equal(found, values, [&](std::uint32_t bin, float value) {
+        return bin == math::bin_of(thresholds.data(), count, value);
+      }));
+    }
+  });
 }
 
 TEST_CASE("statistics leave out what is not finite") {

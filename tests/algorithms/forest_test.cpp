@@ -243,6 +243,15 @@ TEST_SUITE_END();
 
 TEST_SUITE_BEGIN("host");
 
+TEST_CASE("threads that share a few trees grow those of one thread") {
+  const TrainingSet set = make_table(continuous, 2);
+  const auto grown = [&](int threads) {
+    return forest::train(Device::open("cpu", {.threads = threads}), set, {.trees = 5}, 3);
+  };
+  const forest::Model expected = grown(1);
+  for (const int threads : {2, 3, 8}) CHECK(grown(threads) == expected);
+}
+
 TEST_CASE("forests equal the reference on every SIMD target") {
   test::on_each_simd_target([] { check_forests(test::cpu()); });
 }
