@@ -109,7 +109,8 @@ MATH_FUNCTION void search_histograms(GLOBAL const Code* codes, GLOBAL const u32*
       for (u32 rank = 0; rank < node.ranks; ++rank, ++line) {
         const u32 word = cells[line * line_cells + cell];
         held |= word;
-        gini_add_class(&sides, node.weights[rank], before[line * stride + segment] + word / 2, node.totals[rank]);
+        gini_add_class(&sides, node.weights[rank], before[line * stride + segment] + word / 2,
+                       node.totals[rank]);
       }
       if (held % 2 != 0 && sides.below > 0)
         offer(best, sides, first_search + 2 * drawn, segment * SEGMENT_CODES + cell / segments, node.narrow);
@@ -179,8 +180,7 @@ MATH_FUNCTION void search_sorted(GLOBAL const Code* codes, GrowthRules rules, Gr
   count_before_segments(node.area, node.ranks, segments, segments);
 
   if (begin < end) {
-    Sweep sweep = {sides_at(node, below, segments), search,
-                   (u32)(words[larger(begin, 1) - 1] >> TAG_BITS)};
+    Sweep sweep = {sides_at(node, below, segments), search, (u32)(words[larger(begin, 1) - 1] >> TAG_BITS)};
     for (u32 index = begin; index < end; ++index) {
       const u64 word = words[index];
       sweep_entry(node, below, segments, &sweep, (u32)(word >> TAG_BITS), (u32)word, best);

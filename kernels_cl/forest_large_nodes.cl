@@ -44,8 +44,14 @@ KERNEL grow_large_nodes(GLOBAL const Code* RESTRICT codes, GLOBAL const u32* RES
   for (u32 index = ITEM_IN_GROUP; index < count; index += GROUP_SIZE)
     atomic_add(by_class + class_of(entries[index].tag), repeats_of(entries[index].tag));
   BARRIER();
-  GroupNode group = {entries, count, 0, by_class + rules.classes, by_class + 2 * rules.classes,
-                     by_class + 3 * rules.classes, scratch + search_area_start(rules.classes), false};
+  GroupNode group = {entries,
+                     count,
+                     0,
+                     by_class + rules.classes,
+                     by_class + 2 * rules.classes,
+                     by_class + 3 * rules.classes,
+                     scratch + search_area_start(rules.classes),
+                     false};
   NodeSummary node = empty_summary();
   for (u32 own = 0; own < rules.classes; ++own) {
     if (by_class[own] == 0) continue;

@@ -1,6 +1,6 @@
-// Grows one level's tiny nodes. `pass.width` items share a node's drawn features, and each sorts in its own column
-// of local memory. The first of them then records the split, and moves the entries from `source` to `target`, child
-// by child. A Word holds a key above a tag.
+// Grows one level's tiny nodes. `pass.width` items share a node's drawn features, and each sorts in its own
+// column of local memory. The first of them then records the split, and moves the entries from `source` to
+// `target`, child by child. A Word holds a key above a tag.
 #include "forest_search.h"
 
 /// A node as an item sees it.
@@ -15,7 +15,8 @@ typedef struct {
 
 GENERIC2(Code, Word)
 MATH_FUNCTION void search_tiny(GLOBAL const Code* codes, GLOBAL const u32* missing_codes, GrowthRules rules,
-                               TinyNode node, const Permutation* order, u32 draw, LOCAL Word* words, Candidate* best) {
+                               TinyNode node, const Permutation* order, u32 draw, LOCAL Word* words,
+                               Candidate* best) {
   const u32 stride = GROUP_SIZE;
   const bool narrow = node.whole.above <= rules.narrow_size;
   for (u32 search = 2 * draw; search < 2 * draw + rules.orders; ++search) {

@@ -28,9 +28,8 @@ class ClassRuns {
       : classes_(classes),
         block_(std::max<std::size_t>(1 << 14, classes.size() / 256)),
         before_((classes.size() + block_ - 1) / block_ + 1) {
-    parallel_for(blocks(), threads, [&](std::size_t block, int) {
-      before_[block + 1] = walk(block, {}, [](const Run&) {});
-    });
+    parallel_for(blocks(), threads,
+                 [&](std::size_t block, int) { before_[block + 1] = walk(block, {}, [](const Run&) {}); });
     for (std::size_t block = 0; block < blocks(); ++block) {
       for (std::size_t own = 0; own < most_classes; ++own) before_[block + 1][own] += before_[block][own];
     }

@@ -41,7 +41,8 @@ Bins quantile_bins(std::span<float> values, std::size_t most) {
     value = std::clamp(value, -largest, largest) + 0.0F;
     missing += std::isnan(value) ? 1 : 0;
   }
-  if (missing > 0) count -= std::ranges::remove_if(values, [](float value) { return std::isnan(value); }).size();
+  if (missing > 0)
+    count -= std::ranges::remove_if(values, [](float value) { return std::isnan(value); }).size();
   hwy::Sorter()(values.data(), count, hwy::SortAscending());
   const std::span sorted = values.first(count);
 

@@ -41,12 +41,13 @@ struct Block {
 
 using Offsets = std::array<std::uint16_t, block_rows>;
 
-/// Lists the offsets of the values above `bin`, or those of the others, and returns how many. Most rows are passed
-/// over, so they are compared in vectors, and then looked at 64 at a time.
+/// Lists the offsets of the values above `bin`, or those of the others, and returns how many. Most rows are
+/// passed over, so they are compared in vectors, and then looked at 64 at a time.
 std::size_t list_side(std::span<const std::uint8_t> values, int bin, bool above, Offsets& offsets) {
   const auto least = static_cast<std::uint8_t>(bin + 1);
   std::array<std::uint8_t, block_rows + 64> flags;
-  std::ranges::transform(values, flags.begin(), [=](std::uint8_t value) { return (value >= least) == above; });
+  std::ranges::transform(values, flags.begin(),
+                         [=](std::uint8_t value) { return (value >= least) == above; });
   std::fill_n(&flags[values.size()], 64, 0);
   std::size_t count = 0;
   for (std::size_t first = 0; first < values.size(); first += 64) {
@@ -81,7 +82,8 @@ class Booster {
     }
     for_each_block([&](const Block& block, int) {
       const std::size_t size = set.class_size(block.sign > 0 ? lower : upper);
-      std::fill_n(&weights_[block.first_weight], block.count, std::llround(fresh_total / roots / std::sqrt(size)));
+      std::fill_n(&weights_[block.first_weight], block.count,
+                  std::llround(fresh_total / roots / std::sqrt(size)));
     });
     polls_.resize(2 * set.features);
     parallel_for(polls_.size(), threads_, [&](std::size_t poll, int) {
@@ -117,7 +119,7 @@ class Booster {
 
   /// How many of each class the stumps, with these whole weights, get right.
   std::array<std::size_t, 2> hits(const std::vector<BinStump>& stumps,
-                                const std::vector<std::int32_t>& weights) {
+                                  const std::vector<std::int32_t>& weights) {
     std::vector<std::int32_t> margins(set_.features * bins);
     for (std::size_t index = 0; index < stumps.size(); ++index) {
       for (int bin = 0; bin < static_cast<int>(bins); ++bin) {
@@ -152,7 +154,8 @@ class Booster {
     std::atomic<std::size_t> taken;
   };
 
-  /// Each worker starts with the same blocks in every round, which so stay in its cache, and then helps others.
+  /// Each worker starts with the same blocks in every round, which so stay in its cache, and then helps
+  /// others.
   template <class Visit>
   void for_each_block(Visit visit) {
     const std::size_t workers = cursors_.size();
@@ -196,8 +199,10 @@ class Booster {
     return {best, best_edge};
   }
 
-  /// Multiplies the weights of some rows. The tally gains the change if they are `counted` already, and else the whole.
-  void rescale(const Block& block, std::span<const std::uint16_t> offsets, double factor, bool counted, Tally& tally) {
+  /// Multiplies the weights of some rows. The tally gains the change if they are `counted` already, and else
+  /// the whole.
+  void rescale(const Block& block, std::span<const std::uint16_t> offsets, double factor, bool counted,
+               Tally& tally) {
     const std::size_t features = set_.features;
     const std::uint8_t* rows = &set_.by_row[block.first_row * features];
     std::int64_t* weights = &weights_[block.first_weight];
@@ -206,7 +211,8 @@ class Booster {
     const std::int64_t sign = block.sign;
     for (const std::size_t offset : offsets) {
       const std::int64_t old = weights[offset];
-      const auto weight = std::max<std::int64_t>(1, static_cast<std::int64_t>(static_cast<double>(old) * factor));
+      const auto weight =
+          std::max<std::int64_t>(1, static_cast<std::int64_t>(static_cast<double>(old) * factor));
       const std::int64_t change = counted ? weight - old : weight;
       weights[offset] = weight;
       gained += change;

@@ -15,8 +15,7 @@ namespace {
 
 /// The rows that set the quantiles, drawn evenly from each class in proportion to its starting weight, so
 /// that a large background does not take all the thresholds. The smallest classes repeat rows.
-std::vector<std::uint32_t> quantile_rows(const BinnedSet& binned,
-                                         const std::uint32_t* by_class) {
+std::vector<std::uint32_t> quantile_rows(const BinnedSet& binned, const std::uint32_t* by_class) {
   const std::size_t classes = binned.class_begin.size() - 1;
   double largest = 0;
   for (std::size_t index = 0; index < classes; ++index) {
@@ -68,7 +67,8 @@ BinnedSet::BinnedSet(const TrainingSet& set, std::size_t quantiles, int threads)
     std::array<float, block> values{};
     std::array<std::int32_t, block> found;
     for (std::size_t feature = 0; feature < width; ++feature) {
-      for (std::size_t row = begin; row < end; ++row) values[row - begin] = set.samples.row(by_class[row])[feature];
+      for (std::size_t row = begin; row < end; ++row)
+        values[row - begin] = set.samples.row(by_class[row])[feature];
       finders[feature].find(values.data(), end - begin, found.data());
       std::copy_n(found.begin(), end - begin, &by_feature[feature * rows + begin]);
       std::uint8_t* target = &by_row[begin * width + feature];

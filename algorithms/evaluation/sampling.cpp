@@ -64,7 +64,8 @@ std::vector<std::size_t> stratified_sample(std::span<const std::uint8_t> classes
       place += drawn[own];
     }
     runs.for_each_in(block, [&](const ClassRuns::Run& run) {
-      for (std::size_t& rank = next_rank[run.own]; rank < run.rank + run.size; rank = strata[run.own].rank(++drawn[run.own]))
+      for (std::size_t& rank = next_rank[run.own]; rank < run.rank + run.size;
+           rank = strata[run.own].rank(++drawn[run.own]))
         sample[place++] = run.begin + rank - run.rank;
     });
   });

@@ -12,45 +12,52 @@
 namespace sclpp::forest {
 namespace {
 
-void copy_column(const Samples& samples, std::size_t feature, std::size_t begin, std::size_t end, float* target) {
+void copy_column(const Samples& samples, std::size_t feature, std::size_t begin, std::size_t end,
+                 float* target) {
   const float* source = &samples.values[feature];
 #pragma GCC unroll 8
   for (std::size_t row = begin; row < end; ++row) target[row - begin] = source[row * samples.features];
 }
 
-/// Bins the features in bands, whose columns all threads first draw from the rows together.
-void find_bins(const Samples& samples, bool exact, Coding& coding, int threads) {
+/// Fills in the bins and the missing codes. Neighbouring features share cache lines, so their columns are
+/// drawn from the rows in bands. Each thread takes bands of its own, unless they are so tall that all should
+/// share one.
+std::vector<BinFinder> find_bins(const Samples& samples, bool exact, Coding& coding, int threads) {
   const std::size_t rows = samples.rows;
-  const std::size_t least = std::max(threads, 8);
-  const std::size_t band =
-      std::min(samples.features, least * std::max<std::size_t>(1, (std::size_t{1} << 21) / (least * rows)));
-  const auto columns = allocate_host<float>(band * rows);
-  for (std::size_t first = 0; first < samples.features; first += band) {
-    const std::size_t count = std::min(band, samples.features - first);
-    parallel_blocks(rows, std::max<std::size_t>(128, 16384 / count), threads, [&](std::size_t begin, std::size_t end, int) {
-      for (std::size_t part = begin; part < end; part += 64) {
-        for (std::size_t column = 0; column < count; ++column)
-          copy_column(samples, first + column, part, std::min(part + 64, end), &columns[column * rows + part]);
-      }
-    });
-    parallel_for(count, threads, [&](std::size_t column, int) {
-      const std::span values(&columns[column * rows], rows);
-      const bool has_missing = std::ranges::count_if(values, [](float value) { return std::isnan(value); }) > 0;
-      Bins& bins = coding.bins[first + column];
-      bins = quantile_bins(values, exact ? rows : has_missing ? 255 : 256);
-      coding.missing_codes[first + column] = has_missing ? bins.size() : NO_MISSING_CODE;
-    });
-  }
+  const bool shared = rows > 1 << 17;
+  const std::size_t band = shared ? std::min<std::size_t>(std::max(threads, 8), samples.features)
+                                  : std::clamp<std::size_t>(samples.features / threads, 1, 8);
+  const int band_threads = shared ? threads : 1;
+  std::vector<std::shared_ptr<float[]>> buffers(threads);
+  std::vector<BinFinder> finders(samples.features);
+  parallel_blocks(
+      samples.features, band, threads / band_threads, [&](std::size_t first, std::size_t last, int worker) {
+        if (!buffers[worker]) buffers[worker] = allocate_host<float>(band * rows);
+        const auto column = [&](std::size_t feature) { return &buffers[worker][(feature - first) * rows]; };
+        parallel_blocks(rows, 4096, band_threads, [&](std::size_t begin, std::size_t end, int) {
+          for (std::size_t part = begin; part < end; part += 64) {
+            for (std::size_t feature = first; feature < last; ++feature)
+              copy_column(samples, feature, part, std::min(part + 64, end), column(feature) + part);
+          }
+        });
+        parallel_for(last - first, band_threads, [&](std::size_t index, int) {
+          const std::size_t feature = first + index;
+          const std::span values(column(feature), rows);
+          const bool has_missing =
+              std::ranges::count_if(values, [](float value) { return std::isnan(value); }) > 0;
+          const Bins& bins = coding.bins[feature] = quantile_bins(values, exact         ? rows
+                                                                          : has_missing ? 255
+                                                                                        : 256);
+          coding.missing_codes[feature] = has_missing ? bins.size() : NO_MISSING_CODE;
+          if (bins.size() > 1) finders[feature] = BinFinder({bins.highest.data(), bins.size() - 1});
+        });
+      });
+  return finders;
 }
 
 template <class Code>
-void write_codes(const Samples& samples, Coding& coding, int threads) {
+void write_codes(const Samples& samples, std::span<const BinFinder> finders, Coding& coding, int threads) {
   const std::size_t width = samples.features;
-  std::vector<BinFinder> finders(width);
-  parallel_for(width, threads, [&](std::size_t feature, int) {
-    const std::span highest(coding.bins[feature].highest);
-    if (!highest.empty()) finders[feature] = BinFinder(highest.first(highest.size() - 1));
-  });
   const auto codes = allocate_host<Code>(samples.rows * width);
   // Long lists of bins are worth bringing into the cache only for many rows.
   constexpr std::size_t block = sizeof(Code) == 1 ? 128 : 4096;
@@ -76,13 +83,13 @@ void write_codes(const Samples& samples, Coding& coding, int threads) {
 
 Coding::Coding(const Samples& samples, bool exact, int threads)
     : bins(samples.features), missing_codes(samples.features) {
-  find_bins(samples, exact, *this, threads);
+  const std::vector<BinFinder> finders = find_bins(samples, exact, *this, threads);
   for (std::size_t feature = 0; feature < samples.features; ++feature) {
     most_codes = std::max<std::uint32_t>(
         most_codes, bins[feature].size() + (missing_codes[feature] != NO_MISSING_CODE ? 1 : 0));
   }
-  most_codes <= 256 ? write_codes<std::uint8_t>(samples, *this, threads)
-                    : write_codes<std::uint32_t>(samples, *this, threads);
+  most_codes <= 256 ? write_codes<std::uint8_t>(samples, finders, *this, threads)
+                    : write_codes<std::uint32_t>(samples, finders, *this, threads);
 }
 
 }  // namespace sclpp::forest

@@ -41,7 +41,8 @@ class alignas(64) Harvest {
 };
 
 /// Numbers the splits breadth first, whatever order they were grown in, and gives them their thresholds.
-std::span<const Split> finish_tree(std::span<const math::GrownSplit> records, const Coding& coding, Harvest& harvest) {
+std::span<const Split> finish_tree(std::span<const math::GrownSplit> records, const Coding& coding,
+                                   Harvest& harvest) {
   const std::uint32_t root = records[0].links[0];
   const std::span splits = harvest.room_for(std::max<std::size_t>(records.size() - 1, 1));
   if (root >= leaf_bit) {
@@ -151,7 +152,8 @@ Part grow(const Device& device, const TrainingSet& set, const Options& options, 
 
   Gains gains(features);
   growers.for_each([&](const Member&, const Grower& grower) {
-    for (const Harvest& own : grower.harvests) std::ranges::transform(gains, own.gains, gains.begin(), std::plus{});
+    for (const Harvest& own : grower.harvests)
+      std::ranges::transform(gains, own.gains, gains.begin(), std::plus{});
   });
   Part part{first_tree, {}, {}, std::ldexp(weights.unit, -math::GAIN_FRACTION_BITS)};
   part.model.classes = set.class_count;

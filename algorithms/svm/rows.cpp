@@ -35,7 +35,8 @@ HWY_INLINE void multiply(RowList rows, std::span<const double> vectors, double* 
     }
 #pragma GCC unroll 16
     for (std::size_t sum = 0; sum < block * VECTORS; ++sum)
-      products[sum % VECTORS * rows.size() + place(sum / VECTORS)] = hn::GetLane(hn::SumOfLanes(tag, sums[sum]));
+      products[sum % VECTORS * rows.size() + place(sum / VECTORS)] =
+          hn::GetLane(hn::SumOfLanes(tag, sums[sum]));
   }
 }
 

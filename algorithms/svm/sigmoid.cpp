@@ -20,7 +20,8 @@ namespace sclpp::svm::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 /// The members of Loss. Both arrays are padded to a multiple of row_multiple.
-std::array<double, 6> loss_at(Sigmoid sigmoid, const double* decisions, const double* targets, std::size_t rows) {
+std::array<double, 6> loss_at(Sigmoid sigmoid, const double* decisions, const double* targets,
+                              std::size_t rows) {
   const hn::CappedTag<double, row_multiple> tag;
   const auto one = hn::Set(tag, 1);
   auto value = hn::Zero(tag);
@@ -33,10 +34,11 @@ std::array<double, 6> loss_at(Sigmoid sigmoid, const double* decisions, const do
       const auto real = hn::FirstN(tag, std::min(rows - row, row_multiple));
       const auto decision = hn::LoadU(tag, decisions + row);
       const auto target = hn::LoadU(tag, targets + row);
-      const auto logit =
-          hn::IfThenElseZero(real, hn::MulAdd(decision, hn::Set(tag, sigmoid.slope), hn::Set(tag, sigmoid.offset)));
+      const auto logit = hn::IfThenElseZero(
+          real, hn::MulAdd(decision, hn::Set(tag, sigmoid.slope), hn::Set(tag, sigmoid.offset)));
       // Smaller odds would add nothing but slow subnormal numbers.
-      const auto odds = hn::IfThenElseZero(real, hn::Exp(tag, hn::Neg(hn::Min(hn::Abs(logit), hn::Set(tag, 200)))));
+      const auto odds =
+          hn::IfThenElseZero(real, hn::Exp(tag, hn::Neg(hn::Min(hn::Abs(logit), hn::Set(tag, 200)))));
       const auto likelier = hn::Div(one, hn::Add(one, odds));
       const auto rarer = hn::Mul(odds, likelier);
       const auto miss = hn::Sub(hn::IfThenElse(hn::Gt(logit, hn::Zero(tag)), likelier, rarer), target);

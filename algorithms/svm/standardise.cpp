@@ -30,7 +30,8 @@ std::vector<double> finite_means(const Samples& samples, int threads, Term term)
     for (std::size_t row = begin; row < end; ++row) {
       const std::span values = samples.row(row);
       if (all_finite(values)) {
-        for (std::size_t feature = 0; feature < features; ++feature) sum[feature] += term(values[feature], feature);
+        for (std::size_t feature = 0; feature < features; ++feature)
+          sum[feature] += term(values[feature], feature);
         continue;
       }
       for (std::size_t feature = 0; feature < features; ++feature) {

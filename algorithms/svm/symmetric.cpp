@@ -50,13 +50,15 @@ void add_outer_products(RowList rows, double sign, double* matrix, std::size_t l
   const auto widened = allocate_host<double>(std::min(rows.size(), block_rows) * length);
   for (std::size_t first = 0; first < rows.size(); first += block_rows) {
     const std::size_t count = std::min(block_rows, rows.size() - first);
-    for (std::size_t row = 0; row < count; ++row) std::copy_n(rows[first + row], length, &widened[row * length]);
+    for (std::size_t row = 0; row < count; ++row)
+      std::copy_n(rows[first + row], length, &widened[row * length]);
     for (std::size_t band = 0; band < length; band += band_lines)
       add_to_band(widened.get(), count, sign, matrix, length, band);
   }
 }
 
-/// Cholesky's U'U, with zeros for U's diagonal, whose reciprocals go to `scales`. Returns false if there is none.
+/// Cholesky's U'U, with zeros for U's diagonal, whose reciprocals go to `scales`. Returns false if there is
+/// none.
 HWY_INLINE bool factor(double* matrix, std::size_t size, std::size_t length, double* scales) {
   for (std::size_t band = 0; band < size; band += band_lines) {
     for (std::size_t first = 0; first < band; first += block_rows)
@@ -69,7 +71,8 @@ HWY_INLINE bool factor(double* matrix, std::size_t size, std::size_t length, dou
       const auto scale = hn::Set(doubles, scales[index]);
       for (std::size_t at = band; at < length; at += lanes) {
         const auto passed = hn::FirstN(doubles, std::min(index + 1 - std::min(at, index + 1), lanes));
-        hn::Store(hn::IfThenZeroElse(passed, hn::Mul(hn::Load(doubles, line + at), scale)), doubles, line + at);
+        hn::Store(hn::IfThenZeroElse(passed, hn::Mul(hn::Load(doubles, line + at), scale)), doubles,
+                  line + at);
       }
       for (std::size_t later = index + 1; later < end; ++later)
         subtract_line(line, line[later], band, length, matrix + later * length);
@@ -83,7 +86,8 @@ bool solve_definite(double* matrix, std::size_t size, std::size_t length, double
   std::vector<double> scales(size);
   if (!factor(matrix, size, length, scales.data())) return false;
   for (std::size_t index = 0; index < size; ++index)
-    subtract_line(matrix + index * length, vector[index] * scales[index], index / lanes * lanes, length, vector);
+    subtract_line(matrix + index * length, vector[index] * scales[index], index / lanes * lanes, length,
+                  vector);
   for (std::size_t index = size; index-- > 0;) {
     auto sum = hn::Zero(doubles);
     // The values that were found last come last, so that the others need not wait for them.
@@ -91,7 +95,8 @@ bool solve_definite(double* matrix, std::size_t size, std::size_t length, double
       sum = hn::MulAdd(hn::Load(doubles, matrix + index * length + end - lanes),
                        hn::LoadU(doubles, vector + end - lanes), sum);
     }
-    vector[index] = (vector[index] * scales[index] - hn::GetLane(hn::SumOfLanes(doubles, sum))) * scales[index];
+    vector[index] =
+        (vector[index] * scales[index] - hn::GetLane(hn::SumOfLanes(doubles, sum))) * scales[index];
   }
   return true;
 }

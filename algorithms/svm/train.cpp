@@ -16,8 +16,8 @@ constexpr std::size_t folds = 5;
 /// Past the clipping of any sigmoid.
 constexpr double certain_logit = 20;
 
-/// Where each class's rows start, and the row of each sample. A class's rows are in a random order, and follow
-/// each other in memory, so that a machine reads two streams.
+/// Where each class's rows start, and the row of each sample. A class's rows are in a random order, and
+/// follow each other in memory, so that a machine reads two streams.
 struct Shuffle {
   Shuffle(const TrainingSet& set, std::uint64_t seed) : starts{0}, places(set.samples.rows) {
     std::vector<std::vector<std::uint32_t>> classes(set.class_count);

@@ -83,17 +83,20 @@ std::array<double, 2> range_of_classes(const ScanSet& set, const Few& few, int t
 }
 
 /// Evenly spaced among `voxels` within each class, and enough to place the ends of a range.
-Few few_of_each_class(std::span<const std::size_t> voxels, std::span<const std::uint8_t> classes, int threads) {
+Few few_of_each_class(std::span<const std::size_t> voxels, std::span<const std::uint8_t> classes,
+                      int threads) {
   constexpr std::size_t enough = 20'000;
   const ClassRuns runs(classes, threads);
   Few few;
-  for (const std::size_t size : runs.sizes()) few.starts.push_back(few.starts.back() + std::min(size, enough));
+  for (const std::size_t size : runs.sizes())
+    few.starts.push_back(few.starts.back() + std::min(size, enough));
   few.voxels.resize(few.starts.back());
   runs.for_each(threads, [&](const ClassRuns::Run& run) {
     // The last of each of `count` equal stretches.
     const std::size_t size = runs.sizes()[run.own];
     const std::size_t count = std::min(size, enough);
-    for (std::size_t pick = run.rank * count / size; (pick + 1) * size <= (run.rank + run.size) * count; ++pick)
+    for (std::size_t pick = run.rank * count / size; (pick + 1) * size <= (run.rank + run.size) * count;
+         ++pick)
       few.voxels[few.starts[run.own] + pick] = voxels[run.begin + ((pick + 1) * size - 1) / count - run.rank];
   });
   return few;

@@ -1,5 +1,4 @@
 #include <bit>
-#include <cstring>
 #include <future>
 #include <numeric>
 
@@ -25,12 +24,6 @@ struct TierPlan {
   std::uint32_t segments = 0;
 };
 
-std::uint32_t PP(const char* name, std::uint32_t usual) {
-  const char* all = getenv("PP");
-  const char* at = all ? strstr(all, name) : nullptr;
-  return at ? atoi(at + strlen(name)) : usual;
-}
-
 /// The fewest features at once that take as few turns as `most` would.
 std::uint32_t even_width(const math::GrowthRules& rules, std::size_t most) {
   return divide_up(rules.mtry, divide_up(rules.mtry, most));
@@ -49,7 +42,8 @@ TierPlan plan_tiny(Launcher& launcher, const passes::CodedSet& set, std::uint32_
   plan.group = std::bit_floor(std::min(
       {std::size_t{64}, launcher.largest_group(plan.kernel), usable_local_words(launcher) / item_words}));
   plan.local_bytes = plan.group * item_words * 4;
-  plan.width = even_width(set.rules, std::min(std::clamp<std::size_t>(set.rules.mtry / 4, 4, 16), plan.group));
+  plan.width =
+      even_width(set.rules, std::min(std::clamp<std::size_t>(set.rules.mtry / 4, 4, 16), plan.group));
   return plan;
 }
 
@@ -104,7 +98,7 @@ TierPlan plan_counted(Launcher& launcher, const passes::CodedSet& set, std::size
 /// items take larger nodes.
 Counts tier_limits(const math::GrowthRules& rules) {
   const bool few = rules.mtry <= 4 && rules.codes <= 256;
-  return {8, PP("a",few ? 32U : 16U), PP("b",few ? 128U : 80U), math::MOST_COUNTED, 2048, 16384, 0xFFFFFFFF};
+  return {8, few ? 32U : 16U, few ? 128U : 80U, math::MOST_COUNTED, 2048, 16384, 0xFFFFFFFF};
 }
 
 std::array<TierPlan, TIERS> plan_tiers(const Device& device, Launcher& launcher, const passes::CodedSet& set,
@@ -155,7 +149,8 @@ class Grower {
       report(progress, std::min(1.0, depth / usual_depth));
   }
 
-  /// Returns the call that hands the trees to `sink`. It needs the device no more, but must end before the next fetch.
+  /// Returns the call that hands the trees to `sink`. It needs the device no more, but must end before the
+  /// next fetch.
   std::function<void()> fetch(std::uint32_t first_tree, std::uint32_t trees, const passes::TreeSink& sink) {
     std::vector<std::uint32_t> starts(trees + 1);
     counters_.read(std::span(starts).subspan(1), TIERS);
@@ -199,7 +194,7 @@ class Grower {
            tree_bytes);
     // Enough to fill the device; more would only take memory.
     const std::size_t filling = std::max(
-        launcher_.compute_units() * (std::size_t{PP("B",320)} << 10) / layout_.per_tree, launcher_.compute_units());
+        launcher_.compute_units() * (std::size_t{320} << 10) / layout_.per_tree, launcher_.compute_units());
     const std::size_t most =
         std::min({fitting, filling, std::size_t{65535}, (std::size_t{1} << 31) / layout_.per_tree});
     return divide_up(trees, divide_up(trees, most));
@@ -224,7 +219,8 @@ class Grower {
     counters_.write(Counts{});
     for (std::uint32_t tier = 0; tier < TIERS; ++tier) {
       const TierPlan& plan = plans_[tier];
-      const std::size_t groups = tier < math::ITEM_TIERS ? divide_up(counts[tier], plan.group / plan.width) : counts[tier];
+      const std::size_t groups =
+          tier < math::ITEM_TIERS ? divide_up(counts[tier], plan.group / plan.width) : counts[tier];
       launcher_.launch(plan.kernel, {groups, 1, plan.group, plan.local_bytes}, set_.codes, set_.missing_codes,
                        set_.class_weights, entries_[depth % 2], entries_[1 - depth % 2], tasks_[depth % 2],
                        tasks_[1 - depth % 2], counters_, records_, set_.rules, layout_,

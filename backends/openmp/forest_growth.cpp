@@ -1,5 +1,5 @@
-// Each thread grows whole trees, depth first, so that a subtree's rows stay in its cache. Trees that are too few
-// to go round are cut into subtrees first.
+// Each thread grows whole trees, depth first, so that a subtree's rows stay in its cache. Trees that are too
+// few to go round are cut into subtrees first.
 #include <algorithm>
 #include <atomic>
 #include <bit>
@@ -52,7 +52,12 @@ class Bag {
       entries_[count] = {row, math::make_tag(repeats, classes[row])};
       count += repeats > 0 ? 1 : 0;
     }
-    return {{&entries_[0], &entries_[room]}, math::tree_key(bagging, tree, math::STREAM_OF_NODES), 0, count, 0, 0};
+    return {{&entries_[0], &entries_[room]},
+            math::tree_key(bagging, tree, math::STREAM_OF_NODES),
+            0,
+            count,
+            0,
+            0};
   }
 
  private:
@@ -64,7 +69,8 @@ class TreeGrower {
  public:
   explicit TreeGrower(const passes::CodedSet& set) : set_(set), rules_(set.rules) {}
 
-  /// Grows at most `nodes` nodes from `root` on, as a tree of their own. The records last until the next call.
+  /// Grows at most `nodes` nodes from `root` on, as a tree of their own. The records last until the next
+  /// call.
   std::span<const math::GrownSplit> grow(const Task& root, std::size_t nodes = SIZE_MAX) {
     records_.assign(1, {});
     pending_.assign(1, root);
@@ -161,9 +167,10 @@ class TreeGrower {
     const std::uint32_t feature = math::drawn_feature(rules_, &order, best.search / 2);
     math::PartitionNotes notes{};
     const bool is_complete = set_.missing_codes.data()[feature] == NO_MISSING_CODE;
-    const std::uint32_t middle = !set_.has_byte_codes() ? partition<std::uint32_t, true>(task, best, feature, notes)
-                                 : is_complete          ? partition<std::uint8_t, false>(task, best, feature, notes)
-                                                        : partition<std::uint8_t, true>(task, best, feature, notes);
+    const std::uint32_t middle = !set_.has_byte_codes()
+                                     ? partition<std::uint32_t, true>(task, best, feature, notes)
+                                 : is_complete ? partition<std::uint8_t, false>(task, best, feature, notes)
+                                               : partition<std::uint8_t, true>(task, best, feature, notes);
     const auto index = static_cast<std::uint32_t>(records_.size());
     const math::GrownSplit& record =
         records_.emplace_back(math::record_split(node_.summary, best, feature, notes));
@@ -196,7 +203,8 @@ struct alignas(64) Worker {
 };
 
 /// Hangs `part` on a link of `tree`, and returns how far its records have moved.
-std::uint32_t graft(std::vector<math::GrownSplit>& tree, std::uint32_t link, std::span<const math::GrownSplit> part) {
+std::uint32_t graft(std::vector<math::GrownSplit>& tree, std::uint32_t link,
+                    std::span<const math::GrownSplit> part) {
   const auto shift = static_cast<std::uint32_t>(tree.size() - 1);
   const auto shifted = [&](std::uint32_t own) { return own < LEAF_BIT ? own + shift : own; };
   tree[link / 2].links[link % 2] = shifted(part[0].links[0]);
@@ -207,9 +215,10 @@ std::uint32_t graft(std::vector<math::GrownSplit>& tree, std::uint32_t link, std
   return shift;
 }
 
-/// Grows fewer trees than there are workers: their large nodes a level at a time, and then the subtrees below.
-void grow_together(std::span<Worker> workers, const passes::CodedSet& set, std::size_t first_tree, std::size_t count,
-                   const passes::TreeSink& sink, const Progress& progress) {
+/// Grows fewer trees than there are workers: their large nodes a level at a time, and then the subtrees
+/// below.
+void grow_together(std::span<Worker> workers, const passes::CodedSet& set, std::size_t first_tree,
+                   std::size_t count, const passes::TreeSink& sink, const Progress& progress) {
   struct Tree {
     std::mutex mutex;
     std::vector<math::GrownSplit> records{math::GrownSplit{}};
@@ -227,14 +236,16 @@ void grow_together(std::span<Worker> workers, const passes::CodedSet& set, std::
   const std::size_t largest_subtree = std::max<std::size_t>(256, count * set.bagging.draws / (8 * threads));
   while (!jobs.empty()) {
     std::ranges::sort(jobs, std::greater{}, [](const Job& job) { return job.task.size(); });
-    const std::size_t large = std::ranges::count_if(jobs, [&](const Job& job) { return job.task.size() > largest_subtree; });
+    const std::size_t large =
+        std::ranges::count_if(jobs, [&](const Job& job) { return job.task.size() > largest_subtree; });
     const std::size_t taken = large > 0 ? large : jobs.size();
     std::vector<std::vector<Job>> children(taken);
     parallel_for(taken, threads, [&](std::size_t index, int worker) {
       const Job& job = jobs[index];
       TreeGrower& grower = workers[worker].grower_for(set);
       const std::span part = grower.grow(job.task, large > 0 ? 1 : SIZE_MAX);
-      if (worker == 0) report(progress, large > 0 ? 0 : static_cast<double>(index) / static_cast<double>(taken));
+      if (worker == 0)
+        report(progress, large > 0 ? 0 : static_cast<double>(index) / static_cast<double>(taken));
       const std::lock_guard lock(job.tree->mutex);
       const std::uint32_t shift = graft(job.tree->records, job.task.link, part);
       for (Task child : grower.pending()) {
@@ -245,7 +256,8 @@ void grow_together(std::span<Worker> workers, const passes::CodedSet& set, std::
     jobs.erase(jobs.begin(), jobs.begin() + static_cast<std::ptrdiff_t>(taken));
     for (const std::vector<Job>& own : children) jobs.insert(jobs.end(), own.begin(), own.end());
   }
-  parallel_for(count, threads, [&](std::size_t tree, int worker) { sink(first_tree + tree, trees[tree].records, worker); });
+  parallel_for(count, threads,
+               [&](std::size_t tree, int worker) { sink(first_tree + tree, trees[tree].records, worker); });
 }
 
 }  // namespace
@@ -265,7 +277,8 @@ void grow_trees(int threads, const passes::CodedSet& set, std::size_t first_tree
                 const passes::TreeSink& sink, const Progress& progress) {
   std::vector<Worker> workers(threads);
   // Among many trees, the wait for the last few hardly shows.
-  const std::size_t shared = trees < 8 * workers.size() && set.bagging.draws >= 1024 ? trees % workers.size() : 0;
+  const std::size_t shared =
+      trees < 8 * workers.size() && set.bagging.draws >= 1024 ? trees % workers.size() : 0;
   const std::size_t whole = trees - shared;
   std::atomic<std::size_t> grown = 0;
   parallel_for(whole, threads, [&](std::size_t tree, int worker) {

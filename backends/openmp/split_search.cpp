@@ -42,8 +42,6 @@ template <class Code, class Use>
 HWY_INLINE void for_each_key(const passes::CodedSet& set, const SearchNode& node, const Lanes& batch,
                              Use use) {
   constexpr std::size_t ahead = 12;
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
- static const bool KEYS_FIRST = getenv("KF");
   const auto* codes = static_cast<const Code*>(set.codes.handle());
   const std::size_t width = set.rules.features;
   const std::size_t count = batch.searches.size();
@@ -59,18 +57,6 @@ HWY_INLINE void for_each_key(const passes::CodedSet& set, const SearchNode& node
     if (reorders) {
       for (std::size_t lane = 0; lane < count; ++lane)
         use_key(lane, math::sort_key_of(row[features[lane]], batch.searches[lane].missing_first));
-    } else if (KEYS_FIRST) {
-      std::array<std::uint32_t, lanes> keys;
-#pragma GCC unroll 16
-      for (std::size_t lane = 0; lane < lanes; ++lane) {
-        if (lane == count) break;
-        keys[lane] = row[features[lane]];
-      }
-#pragma GCC unroll 16
-      for (std::size_t lane = 0; lane < lanes; ++lane) {
-        if (lane == count) break;
-        use_key(lane, keys[lane]);
-      }
     } else {
 #pragma GCC unroll 16
       for (std::size_t lane = 0; lane < lanes; ++lane) {
@@ -92,7 +78,9 @@ struct Packing {
   static constexpr std::uint32_t count_in(std::uint32_t word, std::size_t rank) {
     return PAIRED ? word >> shift_of(rank) & most_paired : word;
   }
-  static std::size_t words_of(const SearchNode& node) { return word_of(node.summary.classes_present - 1) + 1; }
+  static std::size_t words_of(const SearchNode& node) {
+    return word_of(node.summary.classes_present - 1) + 1;
+  }
 };
 
 /// A step for each code. Cells are laid out by code, then word, then lane. Where lanes are to spare, a search
@@ -103,7 +91,8 @@ class HistogramSteps : public Packing<PAIRED> {
   HistogramSteps(const passes::CodedSet& set, const SearchNode& node, const Lanes& batch,
                  std::vector<std::int32_t>& memory)
       : spread_bits_(std::bit_width(lanes / batch.searches.size()) - 1),
-        steps_(spread_bits_ == 0 ? set.rules.codes : std::max(std::bit_ceil(set.rules.codes) >> spread_bits_, 1U)),
+        steps_(spread_bits_ == 0 ? set.rules.codes
+                                 : std::max(std::bit_ceil(set.rules.codes) >> spread_bits_, 1U)),
         stride_(this->words_of(node) * lanes) {
     memory.resize(std::max(memory.size(), steps_ * stride_ + 16));
     cells_ = memory.data() + (0 - reinterpret_cast<std::uintptr_t>(memory.data())) % 64 / sizeof(*cells_);
@@ -209,8 +198,8 @@ class SortedSteps : public Packing<true> {
   [[nodiscard]] HWY_INLINE static IntVector start(std::size_t /*pair*/) { return hn::Zero(ints); }
   [[nodiscard]] HWY_INLINE IntVector moved(std::size_t step, std::size_t pair) const {
     const IntVector repeats = hn::And(word(step), hn::Set(ints, (1 << repeat_bits) - 1));
-    const IntVector amount =
-        hn::IfThenElse(hn::TestBit(word(step), hn::Set(ints, 1 << repeat_bits)), hn::ShiftLeft<16>(repeats), repeats);
+    const IntVector amount = hn::IfThenElse(hn::TestBit(word(step), hn::Set(ints, 1 << repeat_bits)),
+                                            hn::ShiftLeft<16>(repeats), repeats);
     const IntVector pairs = hn::And(word(step), hn::Set(ints, (1 << key_shift_) - (2 << repeat_bits)));
     return hn::IfThenElseZero(hn::Eq(pairs, hn::Set(ints, pair << (repeat_bits + 1))), amount);
   }
@@ -325,7 +314,8 @@ void offer_steps(const Steps& steps, const SearchNode& node, const Lanes& batch,
     const auto listed = hn::Ge(hn::Load(floats, scores[step]), hn::Set(floats, top * shortlist));
     if (HWY_LIKELY(hn::AllFalse(floats, listed))) continue;
     for (; counted < step; ++counted) {
-      for (std::size_t word = 0; word < words; ++word) below[word] = hn::Add(below[word], steps.moved(counted, word));
+      for (std::size_t word = 0; word < words; ++word)
+        below[word] = hn::Add(below[word], steps.moved(counted, word));
     }
     for (std::size_t word = 0; word < words; ++word) hn::Store(below[word], ints, counts[word]);
     std::array<std::uint8_t, 8> bytes{};
@@ -334,10 +324,11 @@ void offer_steps(const Steps& steps, const SearchNode& node, const Lanes& batch,
       const int lane = std::countr_zero(bits);
       math::GiniSides sides{};
       for (std::size_t rank = 0; rank < node.summary.classes_present; ++rank) {
-        math::gini_add_class(&sides, node.weights[rank], Steps::count_in(counts[Steps::word_of(rank)][lane], rank),
-                             node.totals[rank]);
+        math::gini_add_class(&sides, node.weights[rank],
+                             Steps::count_in(counts[Steps::word_of(rank)][lane], rank), node.totals[rank]);
       }
-      math::offer(&best, sides, batch.searches[steps.search(lane)].number, steps.key(step, lane), node.narrow);
+      math::offer(&best, sides, batch.searches[steps.search(lane)].number, steps.key(step, lane),
+                  node.narrow);
     }
   }
 }
@@ -359,7 +350,8 @@ void offer_all(const Steps& steps, const SearchNode& node, const Lanes& batch, m
 bool search_in_lanes(const passes::CodedSet& set, const SearchNode& node, std::span<const Search> searches,
                      SearchScratch& scratch, math::Candidate& best) {
   // Sorting costs about as much for an entry as a histogram does for three steps, or two with many classes.
-  const std::size_t steps = set.rules.codes / std::bit_floor(std::max<std::size_t>(1, lanes / searches.size()));
+  const std::size_t steps =
+      set.rules.codes / std::bit_floor(std::max<std::size_t>(1, lanes / searches.size()));
   const bool is_small = (node.summary.classes_present > 4 ? 2 : 3) * node.entries.size() <= steps + 32;
   const bool sorts = (is_small || !set.has_byte_codes()) && SortedSteps::suits(set, node);
   if (!sorts && !set.has_byte_codes()) return false;
@@ -370,7 +362,8 @@ bool search_in_lanes(const passes::CodedSet& set, const SearchNode& node, std::s
     } else if (node.summary.whole.above <= Packing<true>::most_paired) {
       offer_all(HistogramSteps<true>(set, node, batch, scratch.cells), node, batch, best);
     } else {
-      offer_steps<0, WeightedSquares<false>>(HistogramSteps<false>(set, node, batch, scratch.cells), node, batch, best);
+      offer_steps<0, WeightedSquares<false>>(HistogramSteps<false>(set, node, batch, scratch.cells), node,
+                                             batch, best);
     }
   }
   return true;
