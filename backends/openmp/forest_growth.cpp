@@ -140,10 +140,16 @@ class TreeGrower {
     const std::size_t width = rules_.features;
     const std::uint32_t missing_code = MISSING ? set_.missing_codes.data()[feature] : NO_MISSING_CODE;
     math::Entry* target = task.entries[1 - task.depth % 2];
+    // The rows of a large node have left the cache since its search.
+    constexpr std::size_t rows_ahead = 64;
     math::PartitionNotes notes{};
     std::size_t front = task.begin;
     std::size_t back = task.end - 1;
-    for (const math::Entry entry : std::span(node_.entries)) {
+    const std::span entries = node_.entries;
+    for (std::size_t index = 0; index < entries.size(); ++index) {
+      if (index + rows_ahead < entries.size())
+        __builtin_prefetch(codes + entries[index + rows_ahead].row * width);
+      const math::Entry entry = entries[index];
       const std::uint32_t side =
           math::partition_entry(&notes, split, missing_code, codes[entry.row * width], entry.tag);
       // Writing to both ends costs less than a branch, and the wrong one is written over.

@@ -41,7 +41,8 @@ struct Lanes {
 template <class Code, class Use>
 HWY_INLINE void for_each_key(const passes::CodedSet& set, const SearchNode& node, const Lanes& batch,
                              Use use) {
-  constexpr std::size_t ahead = 12;
+  // A large node's rows may come from main memory.
+  const std::size_t ahead = node.entries.size() > 1000 ? 48 : 12;
   const auto* codes = static_cast<const Code*>(set.codes.handle());
   const std::size_t width = set.rules.features;
   const std::size_t count = batch.searches.size();
