@@ -108,8 +108,8 @@ class ClassifyJob final : public LabellingJob {
     CubeReader::Input input = open(files);
     CubeModel model = read_model_for(model_, input.raw);
     set_looks(model.classes);
-    input.raw.cube = loaded(input.raw.cube);
-    stopwatch.lap("read");
+    // Reading a large cube's strips twice costs less than fresh memory for all of them.
+    stopwatch.lap("open");
 
     CubeOptions options = options_;
     options.probabilities = wants_probabilities();

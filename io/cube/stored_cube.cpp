@@ -16,8 +16,6 @@ namespace sclpp::io {
 namespace {
 
 constexpr std::size_t tile_values = std::size_t{1} << 17;
-/// Where each band needs its own read, fewer pixels than this would not pay for the system call.
-constexpr std::size_t least_run_pixels = 2048;
 
 struct Range {
   std::size_t first = 0;
@@ -167,6 +165,17 @@ std::shared_ptr<Real[]> allocate_strip(const std::shared_ptr<Pool>& pool, std::s
           [pool, block](Real*) { pool->release(block); }};
 }
 
+/// Where each band needs its own read, a tile has more pixels, which pay for the system call. The threads get
+/// equally many tiles.
+std::size_t slices_in_tile(std::size_t slices, std::size_t slice_pixels, std::size_t bands, bool by_bands,
+                           std::size_t threads) {
+  const std::size_t least = by_bands ? std::clamp<std::size_t>(16 * tile_values / bands, 2048, 8192) : 1;
+  const std::size_t most = std::max<std::size_t>(std::max(tile_values / bands, least) / slice_pixels, 1);
+  if (slices <= most) return slices;
+  const std::size_t tiles = ((slices - 1) / (most * threads) + 1) * threads;
+  return (slices - 1) / tiles + 1;
+}
+
 }  // namespace
 
 std::shared_ptr<Pool> strip_pool() {
@@ -209,8 +218,8 @@ std::shared_ptr<Real[]> read_lines(const StoredCube& cube, std::size_t first, st
   // A tile is some slices: lines, or columns where those are what lies together.
   const std::size_t slices = by_columns ? shape.samples : count;
   const std::size_t slice_pixels = by_columns ? count : shape.samples;
-  const std::size_t tile_pixels = std::max(tile_values / shape.bands, by_bands ? least_run_pixels : 1);
-  const std::size_t tile_slices = std::clamp<std::size_t>(tile_pixels / slice_pixels, 1, slices);
+  const std::size_t tile_slices =
+      slices_in_tile(slices, slice_pixels, shape.bands, by_bands, thread_count(threads));
   const std::size_t most_values = tile_slices * slice_pixels * shape.bands;
   std::vector<std::shared_ptr<std::byte[]>> scratch(thread_count(threads));
   parallel_blocks(slices, tile_slices, threads, [&](std::size_t begin, std::size_t end, int worker) {
@@ -219,7 +228,8 @@ std::shared_ptr<Real[]> read_lines(const StoredCube& cube, std::size_t first, st
                                  : Tile{{top + begin, end - begin}, {0, shape.samples}};
     const std::size_t size = (end - begin) * slice_pixels * shape.bands;
     const std::size_t real_bytes = (most_values + 1) / 2 * 2 * sizeof(Real);
-    if (!scratch[worker]) scratch[worker] = allocate_host_bytes(real_bytes + most_values * value_bytes);
+    if (!scratch[worker])
+      scratch[worker] = allocate_strip<std::byte>(cube.strips, real_bytes + most_values * value_bytes);
 
     Real* target = values.get() + begin * (by_columns ? 1 : shape.samples) * bands.size();
     Real* reals = in_order ? target : reinterpret_cast<Real*>(scratch[worker].get());
