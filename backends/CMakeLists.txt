@@ -15,16 +15,19 @@ sclpp_library(backends
   interop.cpp
   team.cpp
   gpu/blur.cpp
+  gpu/clusters.cpp
   gpu/cube.cpp
   gpu/ecoc_volume.cpp
   gpu/forest_growth.cpp
   gpu/forest_votes.cpp
   gpu/svm.cpp
   opencl/backend.cpp
+  openmp/angles.cpp
   openmp/ascent.cpp
   openmp/backend.cpp
   openmp/blur.cpp
   openmp/blur_binomial.cpp
+  openmp/clusters.cpp
   openmp/distance_transform.cpp
   openmp/ecoc_volume.cpp
   openmp/forest_growth.cpp

@@ -1,7 +1,6 @@
 // The passes over a cube that PCA needs: sums of products (see math/moments.h), projection, and a projection
 // that also multiplies its direction by the covariance.
-#include "kernel.h"
-#include "math/moments.h"
+#include "spectrum_tile.h"
 
 KERNEL pilot_means(GLOBAL const float* RESTRICT values, GLOBAL float* RESTRICT shifts, MomentsShape shape) {
   if (ITEM_X < shape.bands)
@@ -122,24 +121,43 @@ KERNEL sum_products(GLOBAL const float* RESTRICT values, GLOBAL const float* RES
   }
 }
 
-/// Adds up each run of `run` parts, and writes two: the rounded sum, and what rounding lost. GROUP_Y is the
-/// run.
+MATH_FUNCTION void add_keeping_lost(float term, float* sum, float* lost) {
+  const float next = *sum + term;
+  const float taken = next - *sum;
+  *lost += (*sum - (next - taken)) + (term - taken);
+  *sum = next;
+}
+
+/// Adds up `count` parts, and writes two: the rounded sum, and what rounding lost. A group takes `width`
+/// places, and shares out the parts among its rows of items. An item has two words of local memory.
 KERNEL sum_parts(GLOBAL const float* RESTRICT parts, GLOBAL float* RESTRICT sums, u32 first_sum, u32 count,
-                 u32 length, u32 run) {
-  if (ITEM_X >= length) return;
+                 u32 length, u32 width SCRATCH_PARAMETER) {
+  DECLARE_SCRATCH;
+  LOCAL float* shared = (LOCAL float*)scratch;
+  const u32 rows = GROUP_SIZE / width;
+  const u32 place = GROUP_X * width + ITEM_IN_GROUP % width;
   float sum = 0.0f;
   float lost = 0.0f;
-#pragma unroll 16
-  for (u32 part = GROUP_Y * run; part < smaller((GROUP_Y + 1) * run, count); ++part) {
-    const float term = parts[(u64)part * length + ITEM_X];
-    const float next = sum + term;
-    const float taken = next - sum;
-    lost += (sum - (next - taken)) + (term - taken);
-    sum = next;
+  for (u32 first = ITEM_IN_GROUP / width; first < count && place < length; first += 16 * rows) {
+    float terms[16];
+    UNROLL
+    for (u32 at = 0; at < 16; ++at)
+      terms[at] = parts[(u64)smaller(first + at * rows, count - 1) * length + place];
+    UNROLL
+    for (u32 at = 0; at < 16; ++at)
+      add_keeping_lost(first + at * rows < count ? terms[at] : 0.0f, &sum, &lost);
   }
-  GLOBAL float* own = sums + first_sum + (u64)GROUP_Y * 2 * length + ITEM_X;
-  own[0] = sum;
-  own[length] = lost;
+  shared[ITEM_IN_GROUP] = sum;
+  shared[GROUP_SIZE + ITEM_IN_GROUP] = lost;
+  BARRIER();
+  if (ITEM_IN_GROUP >= width || place >= length) return;
+#pragma unroll 8
+  for (u32 other = ITEM_IN_GROUP + width; other < GROUP_SIZE; other += width) {
+    add_keeping_lost(shared[other], &sum, &lost);
+    lost += shared[GROUP_SIZE + other];
+  }
+  sums[first_sum + place] = sum;
+  sums[first_sum + length + place] = lost;
 }
 
 /// `lanes` neighbouring items share a pixel, for WIDTH components from GROUP_Y * WIDTH on. `basis` holds the
@@ -190,30 +208,22 @@ KERNEL project(GLOBAL const float* RESTRICT values, GLOBAL const float* RESTRICT
   }
 }
 
-/// An item keeps four bands, and a row of items takes a pixel; the group is a whole number of rows. Each
-/// group writes one part of `sums`.
+/// A row of the tile has all the bands. The pixels are `pitch` values apart. Each group writes one part of
+/// `sums`.
 KERNEL project_and_sum(GLOBAL const float* RESTRICT values, GLOBAL const float* RESTRICT basis,
                        GLOBAL float* RESTRICT projected, GLOBAL float* RESTRICT sums, u32 pixels, u32 bands,
-                       u32 group_pixels SCRATCH_PARAMETER) {
+                       u32 pitch, u32 group_pixels SCRATCH_PARAMETER) {
   DECLARE_SCRATCH;
-  const u32 columns = (bands + 3) / 4;
-  const u32 rows = GROUP_SIZE / columns;
-  const u32 row = ITEM_IN_GROUP / columns;
-  const u32 column = ITEM_IN_GROUP - row * columns;
-  const u32 tile = MOMENT_LOADS * rows;
+  const TilePlace place = place_in_tile(bands, (bands + 3) / 4);
+  const u32 tile = MOMENT_LOADS * place.rows;
   LOCAL float* dots = (LOCAL float*)scratch;
   LOCAL float* partial = dots + tile;
-  // Either way, neighbouring items read neighbouring words.
-  const bool aligned = bands % 4 == 0 && (size_t)values % 16 == 0;
-  const u32 first_band = aligned ? 4 * column : column;
-  const u32 band_step = aligned ? 1 : columns;
-  u32 own_bands[4];
   float shifts[4], weights[4], totals[SUMS_PER_BAND][4];
   UNROLL
   for (u32 at = 0; at < 4; ++at) {
-    own_bands[at] = smaller(first_band + at * band_step, bands - 1);
-    shifts[at] = basis[own_bands[at]];
-    weights[at] = first_band + at * band_step < bands ? basis[bands + own_bands[at]] : 0.0f;
+    const u32 band = band_in_tile(place, 0, at);
+    shifts[at] = band < bands ? basis[band] : 0.0f;
+    weights[at] = band < bands ? basis[bands + band] : 0.0f;
     totals[PULL_SUMS][at] = totals[SHIFTED_SUMS][at] = totals[SQUARE_SUMS][at] = 0.0f;
   }
   float valid = 0.0f;
@@ -221,24 +231,8 @@ KERNEL project_and_sum(GLOBAL const float* RESTRICT values, GLOBAL const float* 
   const u32 end = smaller((GROUP_X + 1) * group_pixels, pixels);
   for (u32 begin = GROUP_X * group_pixels; begin < end; begin += tile) {
     const u32 count = smaller(tile, end - begin);
-    GLOBAL const float* corner = values + (u64)begin * bands;
     float held[MOMENT_LOADS][4];
-    if (aligned) {
-      UNROLL
-      for (u32 step = 0; step < MOMENT_LOADS; ++step) {
-        const float4 quad =
-            *(GLOBAL const float4*)(corner + (smaller(step * rows + row, count - 1) * bands + first_band));
-        held[step][0] = quad.x;
-        held[step][1] = quad.y;
-        held[step][2] = quad.z;
-        held[step][3] = quad.w;
-      }
-    } else {
-      UNROLL
-      for (u32 cell = 0; cell < 4 * MOMENT_LOADS; ++cell)
-        held[cell / 4][cell % 4] =
-            corner[smaller(cell / 4 * rows + row, count - 1) * bands + own_bands[cell % 4]];
-    }
+    load_spectra(values + (u64)begin * pitch, count, pitch, place, 0, held);
     UNROLL
     for (u32 step = 0; step < MOMENT_LOADS; ++step) {
       float dot = 0.0f;
@@ -247,21 +241,22 @@ KERNEL project_and_sum(GLOBAL const float* RESTRICT values, GLOBAL const float* 
         held[step][at] -= shifts[at];
         dot = multiply_add(held[step][at], weights[at], dot);
       }
-      partial[(step * rows + row) * (columns | 1) + column] = dot;
+      partial[partial_sum_place(place, pixel_in_tile(place, step), place.column)] = dot;
     }
     BARRIER();
     for (u32 pixel = ITEM_IN_GROUP; pixel < count; pixel += GROUP_SIZE) {
       float dot = 0.0f;
 #pragma unroll 8
-      for (u32 other = 0; other < columns; ++other) dot += partial[pixel * (columns | 1) + other];
+      for (u32 other = 0; other < place.columns; ++other)
+        dot += partial[partial_sum_place(place, pixel, other)];
       dots[pixel] = dot;
       projected[begin + pixel] = finite_or_nan(dot + basis[2 * bands]);
     }
     BARRIER();
     UNROLL
     for (u32 step = 0; step < MOMENT_LOADS; ++step) {
-      const float dot = dots[smaller(step * rows + row, count - 1)];
-      if (step * rows + row >= count || !is_finite_value(dot)) continue;
+      const float dot = dots[smaller(pixel_in_tile(place, step), count - 1)];
+      if (pixel_in_tile(place, step) >= count || !is_finite_value(dot)) continue;
       valid += 1.0f;
       UNROLL
       for (u32 at = 0; at < 4; ++at) {
@@ -275,14 +270,14 @@ KERNEL project_and_sum(GLOBAL const float* RESTRICT values, GLOBAL const float* 
   const u32 length = SUMS_PER_BAND * bands + 1;
   UNROLL
   for (u32 cell = 0; cell < 4 * SUMS_PER_BAND; ++cell) {
-    if (first_band + cell % 4 * band_step < bands)
-      partial[row * length + cell / 4 * bands + own_bands[cell % 4]] = totals[cell / 4][cell % 4];
+    const u32 band = band_in_tile(place, 0, cell % 4);
+    if (band < bands) partial[place.row * length + cell / 4 * bands + band] = totals[cell / 4][cell % 4];
   }
-  if (column == 0) partial[row * length + length - 1] = valid;
+  if (place.column == 0) partial[place.row * length + length - 1] = valid;
   BARRIER();
   for (u32 cell = ITEM_IN_GROUP; cell < length; cell += GROUP_SIZE) {
     float sum = 0.0f;
-    for (u32 other = 0; other < rows; ++other) sum += partial[other * length + cell];
+    for (u32 other = 0; other < place.rows; ++other) sum += partial[other * length + cell];
     sums[(u64)GROUP_X * length + cell] = sum;
   }
 }

@@ -53,15 +53,16 @@ class Chain {
         passes::score_shares(on.device, predictor.scores(spectra.values, spectra.pixels), classes_, target,
                              first_pixel + first);
       };
+      const cube::Companion scoring{score, is_small_model_};
       if (guided_ && strip.shape.lines == shape_.lines) {
         gather(on, strip, 0, guide_, [&](const Array<float>& guide, std::size_t) {
-          cube::project_on_first(on.device, strip, guide, {score, is_small_model_});
+          cube::project_on_first(on.device, strip, guide, scoring);
         });
         has_guide_ = true;
         return;
       }
       if (guided_) covariances_[on].add(on.device, strip);
-      score(cube::spectra_of(strip), 0);
+      scoring.work_alone(on.device, cube::spectra_of(strip));
     });
   }
 
@@ -177,7 +178,9 @@ cube::Filtered CubeClassifier::operator()(const cube::RawCube& raw, const Progre
   const cube::Preparer preparer(device_, raw, model_.preparation);
   const JobCost cost = classifying_cost(shape, model_, {.filter = filter_});
   const bool stays = std::ranges::all_of(taking_part(device_, cost).members(), [&](const Device& member) {
-    return cube::strip_lines(member, shape) == shape.lines;
+    // A GPU has the room more often, and is then spared a second reading and upload.
+    return cube::strip_lines(member, shape) == shape.lines ||
+           (member.description().is_gpu && shape.values() * sizeof(float) <= member.memory().total / 4);
   });
   struct Worker {
     cube::Preparer preparer;

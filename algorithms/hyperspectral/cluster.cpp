@@ -20,20 +20,37 @@ struct Cluster {
   [[nodiscard]] double scatter() const { return std::accumulate(squares.begin(), squares.end(), 0.0); }
 };
 
+/// As math::follow_splits() takes them.
+Array<std::uint8_t> links_of(const Device& device, std::span<const std::uint8_t> parents) {
+  const auto next_split = [&](std::size_t cluster, std::size_t from) -> std::uint8_t {
+    const auto found = std::ranges::find(parents.subspan(from), cluster);
+    return found == parents.end() ? std::ptrdiff_t{math::NO_SPLIT} : found - parents.begin();
+  };
+  std::vector<std::uint8_t> links{next_split(0, 0)};
+  for (std::size_t split = 0; split < parents.size(); ++split)
+    links.insert(links.end(), {next_split(parents[split], split + 1), next_split(split + 1, split + 1)});
+  return {device, links};
+}
+
 /// Tries splits on the device.
 class Splitter {
  public:
   Splitter(const Device& device, const passes::Spectra& spectra)
-      : device_(device), spectra_(spectra), labels_(device, spectra.pixels) {
-    passes::assign_clusters(device, spectra, {}, {}, labels_);
+      : device_(device), spectra_(spectra), labels_(device, spectra.pixels), members_(device, spectra) {
+    passes::assign_clusters(device, spectra, links_of(device, {}), {}, labels_);
+    choose(0);
   }
 
-  /// Divides `parent`, and what an earlier try of this split took from it, between two centres. Returns the
-  /// two sides.
-  std::array<Cluster, 2> apply(std::uint32_t split, std::uint8_t parent, std::span<const float> centres) {
+  /// Names the cluster to divide. At first it is 0, which has every valid pixel.
+  void choose(std::uint8_t parent) { passes::list_members(device_, spectra_, labels_, parent, members_); }
+
+  /// Makes the second side of the last division a cluster.
+  void split_off(std::size_t child) { passes::move_members(device_, members_, labels_, child); }
+
+  /// Returns the two sides of a division between two centres.
+  std::array<Cluster, 2> divide(std::span<const float> centres) {
     const std::size_t bands = spectra_.bands;
-    const std::vector<double> totals =
-        passes::divide_cluster(device_, spectra_, {device_, centres}, parent, split + 1, labels_);
+    const std::vector<double> totals = passes::sum_sides(device_, spectra_, members_, centres);
     const std::size_t per_side = math::cluster_sums_per_side(bands);
     std::array<Cluster, 2> sides;
     for (std::size_t side = 0; side < 2; ++side) {
@@ -52,6 +69,7 @@ class Splitter {
   const Device& device_;
   passes::Spectra spectra_;
   Array<std::uint8_t> labels_;
+  passes::ClusterMembers members_;
 };
 
 std::vector<float> centres_at(const Cluster& first, const Cluster& second) {
@@ -83,30 +101,30 @@ ClusterTree fit_clusters(const Device& device, const DeviceCube& cube, std::size
   Splitter splitter(device, spectra_of(cube));
   // Equal centres leave every valid pixel on the first side. The second pass sums about the mean that the
   // first finds.
-  std::vector<Cluster> found{splitter.apply(0, 0, std::vector<float>(2 * cube.shape.bands))[0]};
-  found[0] = splitter.apply(0, 0, centres_at(found[0], found[0]))[0];
+  std::vector<Cluster> found{splitter.divide(std::vector<float>(2 * cube.shape.bands))[0]};
+  found[0] = splitter.divide(centres_at(found[0], found[0]))[0];
 
   ClusterTree tree;
   while (found.size() < clusters) {
     const auto parent =
         static_cast<std::uint8_t>(std::ranges::max_element(found, {}, &Cluster::scatter) - found.begin());
     if (!(found[parent].scatter() > 0)) break;
-    const auto split = static_cast<std::uint32_t>(tree.parents.size());
+    if (found.size() > 1) splitter.choose(parent);
     std::vector<float> centres = starting_centres(found[parent]);
-    std::array<Cluster, 2> sides = splitter.apply(split, parent, centres);
+    std::array<Cluster, 2> sides = splitter.divide(centres);
     const auto divides = [&] { return sides[0].count > 0 && sides[1].count > 0; };
     for (int iteration = 1; iteration < most_iterations && divides(); ++iteration) {
       const double before = sides[0].scatter() + sides[1].scatter();
       centres = centres_at(sides[0], sides[1]);
-      sides = splitter.apply(split, parent, centres);
+      sides = splitter.divide(centres);
       if (sides[0].scatter() + sides[1].scatter() >= before * (1 - 1e-4)) break;
     }
     if (!divides()) {
-      // Its spectra differ by rounding at most. Put them back, and leave them.
-      splitter.apply(split, parent, centres_at(found[parent], found[parent]));
+      // Its spectra differ by rounding at most.
       std::ranges::fill(found[parent].squares, 0);
       continue;
     }
+    splitter.split_off(found.size());
     tree.parents.push_back(parent);
     tree.centres.insert(tree.centres.end(), centres.begin(), centres.end());
     found[parent] = sides[0];
@@ -122,7 +140,7 @@ Array<std::uint8_t> assign_clusters(const Device& device, const DeviceCube& cube
   if (tree.centres.size() != 2 * tree.parents.size() * spectra.bands)
     fail("the clusters are not of spectra with {} bands", spectra.bands);
   Array<std::uint8_t> clusters(device, spectra.pixels);
-  passes::assign_clusters(device, spectra, {device, tree.parents}, {device, tree.centres}, clusters);
+  passes::assign_clusters(device, spectra, links_of(device, tree.parents), {device, tree.centres}, clusters);
   return clusters;
 }
 

@@ -3,7 +3,6 @@
 #include <Eigen/Eigenvalues>
 
 #include "math/random.h"
-#include "sclpp/parallel.hpp"
 
 namespace sclpp::cube {
 namespace {
@@ -21,19 +20,18 @@ void take_out(const Matrix& basis, Eigen::Index columns, Vector& vector) {
 }
 
 /// The solvers' tests for convergence expect entries near 1, so a matrix is taken over this.
-double scale_of(const Symmetric& matrix) {
-  return std::max(matrix.trace(), std::numeric_limits<double>::min());
+double scale_of(const Operator& matrix) {
+  return std::max(matrix.trace, std::numeric_limits<double>::min());
 }
 
 /// Lanczos iteration, at right angles to the first `found` columns of `basis`, which it uses up after those.
 class Lanczos {
  public:
-  Lanczos(const Symmetric& matrix, Matrix& basis, Eigen::Index found, int threads)
+  Lanczos(const Operator& matrix, Matrix& basis, Eigen::Index found)
       : matrix_(matrix),
         basis_(basis),
         found_(found),
-        threads_(threads),
-        next_(matrix.rows()),
+        next_(basis.rows()),
         diagonal_(basis.cols()),
         beside_(basis.cols()) {
     for (Eigen::Index row = 0; row < next_.size(); ++row)
@@ -48,7 +46,7 @@ class Lanczos {
     for (; goes_on && steps_ < steps; ++steps_) {
       const Eigen::Index column = found_ + steps_;
       basis_.col(column) = next_.normalized();
-      multiply(basis_.col(column), next_);
+      matrix_.multiply({basis_.col(column).data(), matrix_.side}, {next_.data(), matrix_.side});
       next_ /= scale;
       diagonal_[steps_] = basis_.col(column).dot(next_);
       take_out(basis_, column + 1, next_);
@@ -76,19 +74,9 @@ class Lanczos {
   }
 
  private:
-  /// The matrix is symmetric, so a column stands for its row. Only a large one is worth sharing out.
-  void multiply(const Eigen::Ref<const Vector>& vector, Vector& product) const {
-    const auto side = static_cast<std::size_t>(vector.size());
-    parallel_blocks(side, (1 << 16) / side + 1, threads_, [&](std::size_t begin, std::size_t end, int) {
-      for (auto column = static_cast<Eigen::Index>(begin); column < static_cast<Eigen::Index>(end); ++column)
-        product[column] = matrix_.col(column).dot(vector);
-    });
-  }
-
-  const Symmetric& matrix_;
+  const Operator& matrix_;
   Matrix& basis_;
   Eigen::Index found_;
-  int threads_;
   Eigen::Index steps_ = 0;
   Vector next_;
   Vector diagonal_;
@@ -98,22 +86,33 @@ class Lanczos {
 
 }  // namespace
 
-Eigenpairs leading_eigenpairs(std::span<const double> matrix, std::size_t side, std::size_t count) {
+Operator operator_of(std::span<const double> matrix, std::size_t side) {
   const auto size = static_cast<Eigen::Index>(side);
   const Symmetric symmetric(matrix.data(), size, size);
+  return {side, symmetric.trace(),
+          [symmetric, size](std::span<const double> vector, std::span<double> product) {
+            // A column stands for its row.
+            for (Eigen::Index column = 0; column < size; ++column)
+              product[column] = symmetric.col(column).dot(Eigen::Map<const Vector>(vector.data(), size));
+          }};
+}
+
+Eigenpairs leading_eigenpairs(std::span<const double> matrix, std::size_t side, std::size_t count) {
+  const auto size = static_cast<Eigen::Index>(side);
+  const Operator products = operator_of(matrix, side);
   Matrix basis(size, size);
   Eigenpairs pairs;
   if (count * 16 <= side) {
     for (Eigen::Index found = 0; found < static_cast<Eigen::Index>(count); ++found) {
-      Lanczos lanczos(symmetric, basis, found, 1);
+      Lanczos lanczos(products, basis, found);
       Eigen::Index steps = 4;
       while (lanczos.advance(steps) && lanczos.error(0) > 1e-9 * lanczos.value(0)) steps += steps / 2;
       pairs.values.push_back(lanczos.value(0));
       basis.col(found) = lanczos.vector(0);
     }
   } else {
-    const double scale = scale_of(symmetric);
-    const Eigen::SelfAdjointEigenSolver<Matrix> solver(Matrix(symmetric / scale));
+    const double scale = scale_of(products);
+    const Eigen::SelfAdjointEigenSolver<Matrix> solver(Matrix(Symmetric(matrix.data(), size, size) / scale));
     basis = solver.eigenvectors().rowwise().reverse();
     for (std::size_t found = 1; found <= count; ++found)
       pairs.values.push_back(scale * solver.eigenvalues()[size - static_cast<Eigen::Index>(found)]);
@@ -122,11 +121,10 @@ Eigenpairs leading_eigenpairs(std::span<const double> matrix, std::size_t side, 
   return pairs;
 }
 
-Eigenpairs rough_eigenpairs(std::span<const double> matrix, std::size_t side, std::size_t most, int threads) {
-  const auto size = static_cast<Eigen::Index>(side);
-  const Symmetric symmetric(matrix.data(), size, size);
-  Matrix basis(size, static_cast<Eigen::Index>(std::min(most, side)));
-  Lanczos lanczos(symmetric, basis, 0, threads);
+Eigenpairs rough_eigenpairs(const Operator& matrix, std::size_t most) {
+  const std::size_t side = matrix.side;
+  Matrix basis(static_cast<Eigen::Index>(side), static_cast<Eigen::Index>(std::min(most, side)));
+  Lanczos lanczos(matrix, basis, 0);
   lanczos.advance(basis.cols());
   Eigenpairs pairs;
   for (Eigen::Index rank = 0; rank < lanczos.steps(); ++rank) {

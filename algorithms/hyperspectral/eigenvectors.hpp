@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -15,11 +16,22 @@ struct Eigenpairs {
   std::vector<double> errors;
 };
 
+/// A symmetric matrix with no negative eigenvalue, of which only products need be known.
+struct Operator {
+  std::size_t side;
+  double trace;
+  /// Takes a unit vector.
+  std::function<void(std::span<const double> vector, std::span<double> product)> multiply;
+};
+
+/// It refers to the matrix.
+Operator operator_of(std::span<const double> matrix, std::size_t side);
+
 /// The `count` greatest of a symmetric matrix with no negative eigenvalue.
 Eigenpairs leading_eigenpairs(std::span<const double> matrix, std::size_t side, std::size_t count);
 
 /// Up to `most` estimates at right angles to each other, for as many products with the matrix. Those whose
 /// values stand apart are accurate.
-Eigenpairs rough_eigenpairs(std::span<const double> matrix, std::size_t side, std::size_t most, int threads);
+Eigenpairs rough_eigenpairs(const Operator& matrix, std::size_t most);
 
 }  // namespace sclpp::cube

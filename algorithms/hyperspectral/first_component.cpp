@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <numeric>
 #include <utility>
 
@@ -22,6 +23,8 @@ using Vector = std::vector<double>;
 constexpr double tolerance = 1e-4;
 /// The whole covariance takes about as long as a projection for each so many bands.
 constexpr std::size_t bands_per_pass = 27;
+/// Past this, a dozen passes over a sample cost less than forming its covariance and fetching it.
+constexpr std::size_t most_matrix_bands = 256;
 
 double dot(std::span<const double> first, std::span<const double> second) {
   return std::inner_product(first.begin(), first.end(), second.begin(), 0.0);
@@ -43,12 +46,15 @@ std::uint32_t sample_step(const Device& device, const CubeShape& shape) {
   return shape.pixels() / step >= 512 ? step : 1;
 }
 
-/// What a pass finds out about the whole cube.
+/// What a pass finds out about its pixels.
 struct Pass {
-  Pass(const Vector& sums, const Pca& tried)
+  Pass(const Device& device, const passes::Spectra& spectra, std::uint32_t step, const Pca& tried,
+       const Array<float>& projected, const passes::SpectraVisitor& visit = {})
       : mean(tried.mean.size()), variances(mean.size()), residual(mean.size()) {
     const std::size_t bands = mean.size();
-    const double count = sums.back();
+    const Vector sums =
+        passes::project_and_sum(device, spectra, step, basis_of(device, tried, bands), projected, visit);
+    count = sums.back();
     Vector drift(bands);
     add_scaled(drift, 1 / count, {&sums[math::SHIFTED_SUMS * bands], bands});
     const double along = dot(drift, tried.components);
@@ -61,6 +67,8 @@ struct Pass {
     add_scaled(residual, -value, tried.components);
   }
 
+  /// Of the valid ones.
+  double count;
   Vector mean;
   /// Of the bands.
   Vector variances;
@@ -69,19 +77,63 @@ struct Pass {
   Vector residual;
 };
 
+/// The valid pixels among some of a cube's.
+struct Sample {
+  double count;
+  Vector mean;
+  /// Of the bands.
+  Vector variances;
+  Operator covariance;
+};
+
+Sample sample_with_matrix(const Device& device, const DeviceCube& cube, std::uint32_t step) {
+  const std::size_t bands = cube.shape.bands;
+  const auto covariance = std::make_shared<Covariance>(bands);
+  covariance->add(device, cube, step);
+  const Scatter& sums = covariance->sums();
+  const Operator scatter = operator_of(sums.products, bands);
+  Vector variances;
+  for (std::size_t band = 0; band < bands; ++band)
+    variances.push_back(sums.products[band * (bands + 1)] / sums.count);
+  const auto multiply = [covariance, scatter](std::span<const double> vector, std::span<double> product) {
+    scatter.multiply(vector, product);
+    for (double& entry : product) entry /= covariance->sums().count;
+  };
+  return {sums.count, sums.mean, variances, {bands, scatter.trace / sums.count, multiply}};
+}
+
+/// Each product with its covariance is a pass over its pixels.
+Sample sample_with_passes(const Device& device, const passes::Spectra& all, std::uint32_t step) {
+  const passes::Spectra spectra{all.values, (all.pixels - 1) / step + 1, all.bands};
+  const auto pass_along = [=, projected = Array<float>(device, spectra.pixels)](
+                              const Vector& mean, std::span<const double> vector) {
+    return Pass(device, spectra, step,
+                {.mean = mean, .variances = {}, .components = {vector.begin(), vector.end()}}, projected);
+  };
+  // The second pass sums about the mean that the first finds.
+  const Vector zeros(all.bands);
+  const Pass pass = pass_along(pass_along(zeros, zeros).mean, zeros);
+  const auto multiply = [pass_along, mean = pass.mean](std::span<const double> vector,
+                                                       std::span<double> product) {
+    Pass own = pass_along(mean, vector);
+    add_scaled(own.residual, own.value, vector);
+    std::ranges::copy(own.residual, product.begin());
+  };
+  return {pass.count,
+          pass.mean,
+          pass.variances,
+          {all.bands, std::reduce(pass.variances.begin(), pass.variances.end()), multiply}};
+}
+
 /// A sample's covariance: its leading eigenpairs, and one mean eigenvalue for all other directions.
 class Sketch {
  public:
-  Sketch(const Scatter& sample, int threads)
-      : bands_(sample.mean.size()), pairs_(rough_eigenpairs(sample.products, bands_, 12, threads)) {
-    for (double& value : pairs_.values) value /= sample.count;
-    for (double& error : pairs_.errors) error /= sample.count;
-    for (std::size_t band = 0; band < bands_; ++band)
-      variances_.push_back(sample.products[band * (bands_ + 1)] / sample.count);
-    rest_ = (std::reduce(variances_.begin(), variances_.end()) -
-             std::reduce(pairs_.values.begin(), pairs_.values.end())) /
-            static_cast<double>(bands_ - pairs_.values.size());
-  }
+  explicit Sketch(const Sample& sample)
+      : bands_(sample.mean.size()),
+        pairs_(rough_eigenpairs(sample.covariance, 12)),
+        variances_(sample.variances),
+        rest_((sample.covariance.trace - std::reduce(pairs_.values.begin(), pairs_.values.end())) /
+              static_cast<double>(bands_ - pairs_.values.size())) {}
 
   [[nodiscard]] std::span<const double> vector(std::size_t rank) const {
     return {&pairs_.vectors[rank * bands_], bands_};
@@ -116,19 +168,17 @@ class Sketch {
 };
 
 /// Returns the passes that it took, or 0 if it gave up. The first pass calls `visit`.
-int iterate(const Device& device, const passes::Spectra& spectra, const Scatter& sample,
+int iterate(const Device& device, const passes::Spectra& spectra, const Sample& sample,
             const Array<float>& projected, passes::SpectraVisitor visit) {
   const std::size_t bands = spectra.bands;
-  const Sketch sketch(sample, device.threads());
+  const Sketch sketch(sample);
   Pca tried{
       .mean = sample.mean, .variances = {}, .components = {sketch.vector(0).begin(), sketch.vector(0).end()}};
   const int most_passes = 3 + static_cast<int>(bands / bands_per_pass / 2);
   double last_error = HUGE_VAL;
   for (int done = 1; done <= most_passes; ++done) {
     fix_sign(tried.components);
-    const Pass pass(passes::project_and_sum(device, spectra, basis_of(device, tried, bands), projected,
-                                            std::exchange(visit, {})),
-                    tried);
+    const Pass pass(device, spectra, 1, tried, projected, std::exchange(visit, {}));
     const double gap = pass.value - sketch.second_value(pass);
     const double error = std::sqrt(dot(pass.residual, pass.residual)) / gap;
     // NaN fails too.
@@ -145,25 +195,27 @@ int iterate(const Device& device, const passes::Spectra& spectra, const Scatter&
 }  // namespace
 
 int project_on_first(const Device& device, const DeviceCube& cube, const Array<float>& projected,
-                     const Companion& companion) {
+                     Companion companion) {
   const passes::Spectra spectra = spectra_of(cube);
-  const std::uint32_t step = sample_step(device, cube.shape);
+  const bool joins = companion.in_blocks && passes::can_visit_blocks(device);
+  if (const std::uint32_t step = sample_step(device, cube.shape); step > 1) {
+    const Sample sample = spectra.bands > most_matrix_bands ? sample_with_passes(device, spectra, step)
+                                                            : sample_with_matrix(device, cube, step);
+    if (sample.count > 1 && std::isfinite(sample.covariance.trace)) {
+      if (!joins) std::exchange(companion, {}).work_alone(device, spectra);
+      if (const int passes = iterate(device, spectra, sample, projected, std::exchange(companion, {}).work);
+          passes > 0)
+        return passes;
+    }
+  }
   Covariance covariance(spectra.bands);
-  covariance.add(device, cube, step);
-  const bool iterates = step > 1 && covariance.sums().count > 1;
-  const bool joins = iterates && companion.in_blocks && passes::can_visit_blocks(device);
-  if (companion.work && !joins) companion.work(spectra, 0);
-  if (iterates) {
-    const int passes =
-        iterate(device, spectra, covariance.sums(), projected, joins ? companion.work : nullptr);
-    if (passes > 0) return passes;
-  }
-  if (step > 1) {
-    covariance = Covariance(spectra.bands);
-    covariance.add(device, cube);
-  }
-  passes::project(device, spectra, basis_of(device, pca_of(covariance.sums(), 1), spectra.bands), 1,
-                  projected, 0);
+  covariance.add(device, cube);
+  if (!joins) std::exchange(companion, {}).work_alone(device, spectra);
+  const Array<float> basis = basis_of(device, pca_of(covariance.sums(), 1), spectra.bands);
+  passes::visit_in_blocks(device, spectra, [&](const passes::Spectra& block, std::uint32_t first) {
+    if (companion.work) companion.work(block, first);
+    passes::project(device, block, basis, 1, projected, first);
+  });
   return 0;
 }
 

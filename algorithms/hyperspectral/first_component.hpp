@@ -11,11 +11,15 @@ struct Companion {
   passes::SpectraVisitor work;
   /// Whether small blocks suit it, from several threads at once.
   bool in_blocks = false;
+
+  void work_alone(const Device& device, const passes::Spectra& spectra) const {
+    if (work) in_blocks ? passes::visit_in_blocks(device, spectra, work) : work(spectra, 0);
+  }
 };
 
 /// Projects a cube on its first principal component, without the whole covariance where that is quicker.
 /// Returns the passes over the cube that it took, or 0 if it took the whole covariance.
 int project_on_first(const Device& device, const DeviceCube& cube, const Array<float>& projected,
-                     const Companion& companion = {});
+                     Companion companion = {});
 
 }  // namespace sclpp::cube

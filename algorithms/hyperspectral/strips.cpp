@@ -121,7 +121,7 @@ JobCost stage_cost(const CubeShape& shape, Work work) {
     case Work::projection:
       return cost(0.25, 2, 1);
     case Work::angles:
-      return cost(0.6, 15, 1);
+      return cost(0.3, 3, 1);
     case Work::filter:
       return cost(4, 10, 3);
     case Work::clusters:
@@ -129,7 +129,8 @@ JobCost stage_cost(const CubeShape& shape, Work work) {
   }
   // At most a strip's worth is fitted.
   const double fitted = std::min(1.0, most_strip_bytes / (pixels * std::max(bands, 16.0) * sizeof(float)));
-  return cost(1 + 17 * fitted, 40 + 900 * fitted, 1 + 2 * fitted);
+  return cost(1 + 17 * fitted, 40 + (shape.bands <= math::MOST_PACKED_BANDS ? 150 : 900) * fitted,
+              1 + 2 * fitted);
 }
 
 }  // namespace cube

@@ -3,6 +3,8 @@
 
 using namespace sclpp::math;
 
+#include "angles.cl"
+#include "clusters.cl"
 #include "knn_filter.cl"
 #include "pca.cl"
 #include "spectra.cl"
@@ -18,10 +20,13 @@ sclpp::cuda::KernelTable sclpp::cuda::cube_kernels() {
           {"project", "-DWIDTH=4", project<4>},
           {"project_and_sum", "-DWIDTH=1", project_and_sum},
           {"prepare_spectra", "", prepare_spectra},
-          {"unit_scales", "", unit_scales},
-          {"spectral_angles", "", spectral_angles},
-          {"interleave_units", "", interleave_units},
-          {"spectral_angles_wide", "", spectral_angles_wide},
+          {"unit_references", "-DSTRETCHES=0", unit_references},
+          {"spectral_angles", "-DSTRETCHES=0", spectral_angles<false>},
+          {"spectral_angles", "-DSTRETCHES=1", spectral_angles<true>},
           {"assign_clusters", "", assign_clusters},
-          {"divide_cluster", "", divide_cluster}};
+          {"list_members", "", list_members},
+          {"pack_members", "", pack_members},
+          {"move_members", "", move_members},
+          {"sum_packed_sides", "", sum_packed_sides},
+          {"sum_sides", "", sum_sides}};
 }

@@ -1,10 +1,10 @@
 #include "gpu/cube.hpp"
 
 #include <bit>
-#include <cmath>
 
 #include "backend.hpp"
 #include "gpu/launcher.hpp"
+#include "gpu/sum_parts.hpp"
 #include "math/moments.h"
 #include "sclpp/error.hpp"
 #include "sclpp/parallel.hpp"
@@ -20,42 +20,6 @@ Launcher& launcher_of(const Device& device) {
 
 KernelName pca_kernel(std::string_view name) {
   return {"pca", name, "-DWIDTH=1"};
-}
-
-/// Whether items share a pixel in a squared distance. Short spectra of neighbours are read together anyway.
-bool is_wide(std::size_t bands, std::size_t group) {
-  return bands >= 24 && group % math::SPECTRUM_LANES == 0;
-}
-
-std::size_t shared_sums_bytes(std::size_t group) {
-  return divide_up(group, math::SPECTRUM_LANES) * math::SHARED_SUMS * sizeof(float);
-}
-
-/// Adds up parts of `length` floats into two, from `first` of `result` on: the sum, and what rounding lost.
-void add_up(const Device& device, Array<float> parts, std::uint32_t length, const Array<float>& result,
-            std::uint32_t first) {
-  auto count = static_cast<std::uint32_t>(parts.size() / length);
-  // Two rounds of equal length.
-  const auto run = static_cast<std::uint32_t>(std::max(32.0, std::sqrt(2.0 * count) + 3));
-  for (bool last = false; !last;) {
-    const auto runs = static_cast<std::uint32_t>(divide_up(count, run));
-    last = runs == 1;
-    const Array<float> sums = last ? result : Array<float>(device, std::size_t{runs} * 2 * length);
-    launcher_of(device).launch_items(pca_kernel("sum_parts"), length, runs, 64, parts, sums, last ? first : 0,
-                                     count, length, run);
-    parts = sums;
-    count = 2 * runs;
-  }
-}
-
-std::vector<double> total_of(const Device& device, const Array<float>& parts, std::uint32_t length) {
-  const Array<float> result(device, std::size_t{2} * length);
-  add_up(device, parts, length, result, 0);
-  const std::vector<float> halves = result.read();
-  std::vector<double> total(length);
-  std::transform(halves.begin(), halves.begin() + length, halves.begin() + length, total.begin(),
-                 std::plus<double>{});
-  return total;
 }
 
 /// The smallest group that leaves few items without a pair. With many pairs it is large, as each group loads
@@ -91,6 +55,29 @@ std::vector<double> to_matrix(std::span<const float> sums, const math::MomentsSh
 }
 
 }  // namespace
+
+void sum_parts(const Device& device, const Array<float>& parts, std::uint32_t length,
+               const Array<float>& result, std::uint32_t first) {
+  Launcher& launcher = launcher_of(device);
+  const KernelName kernel = pca_kernel("sum_parts");
+  const auto count = static_cast<std::uint32_t>(parts.size() / length);
+  const std::size_t group = std::bit_floor(std::min<std::size_t>(512, launcher.largest_group(kernel)));
+  // An item has 16 reads under way, and a row of items reads at least 32 bytes together.
+  const auto width = static_cast<std::uint32_t>(
+      std::min(group, std::max<std::size_t>(8, group / std::bit_ceil(divide_up(count, 16)))));
+  launcher.launch(kernel, {divide_up(length, width), 1, group, 2 * group * sizeof(float)}, parts, result,
+                  first, count, length, width);
+}
+
+std::vector<double> total_of_parts(const Device& device, const Array<float>& parts, std::uint32_t length) {
+  const Array<float> result(device, std::size_t{2} * length);
+  sum_parts(device, parts, length, result, 0);
+  const std::vector<float> halves = result.read();
+  std::vector<double> total(length);
+  std::transform(halves.begin(), halves.begin() + length, halves.begin() + length, total.begin(),
+                 std::plus<double>{});
+  return total;
+}
 
 void prepare_spectra(const Device& device, const Array<float>& raw, const passes::PreparePlan& plan,
                      const Array<float>& prepared) {
@@ -151,7 +138,7 @@ passes::Moments sum_moments(const Device& device, const passes::Spectra& spectra
                   {pixel_groups, pair_groups, group,
                    sizeof(std::uint32_t) * 2 * math::MOMENT_MARKS + (1 + shape.tile) * row_bytes},
                   spectra.values, result, parts, shape);
-  add_up(device, parts, length, result, spectra.bands);
+  sum_parts(device, parts, length, result, spectra.bands);
   const std::vector<float> read = result.read();
   return {{read.begin(), read.begin() + spectra.bands},
           to_matrix(std::span(read).subspan(spectra.bands), shape, device.threads())};
@@ -178,7 +165,7 @@ bool can_project_and_sum(const Device& device, std::uint32_t bands) {
   return bands <= 2048 && divide_up(bands, 4) <= launcher.largest_group(pca_kernel("project_and_sum"));
 }
 
-std::vector<double> project_and_sum(const Device& device, const passes::Spectra& spectra,
+std::vector<double> project_and_sum(const Device& device, const passes::Spectra& spectra, std::uint32_t step,
                                     const Array<float>& basis, const Array<float>& projected,
                                     const passes::SpectraVisitor& /*visit*/) {
   Launcher& launcher = launcher_of(device);
@@ -197,8 +184,9 @@ std::vector<double> project_and_sum(const Device& device, const passes::Spectra&
   launcher.launch(
       kernel,
       {groups, 1, rows * columns, (tile + std::max(tile * (columns | 1), rows * length)) * sizeof(float)},
-      spectra.values, basis, projected, parts, spectra.pixels, spectra.bands, group_pixels);
-  return total_of(device, parts, length);
+      spectra.values, basis, projected, parts, spectra.pixels, spectra.bands, step * spectra.bands,
+      group_pixels);
+  return total_of_parts(device, parts, length);
 }
 
 void knn_filter(const Device& device, const Array<float>& probabilities, const Array<float>& guide,
@@ -220,47 +208,29 @@ void knn_filter(const Device& device, const Array<float>& probabilities, const A
 void spectral_angles(const Device& device, const passes::Spectra& spectra, const Array<float>& references,
                      const Array<std::uint8_t>& nearest, const Array<float>& chords) {
   Launcher& launcher = launcher_of(device);
+  const KernelName scaling{"angles", "unit_references", "-DSTRETCHES=0"};
+  const KernelName whole{"angles", "spectral_angles", "-DSTRETCHES=0"};
+  const KernelName in_stretches{"angles", "spectral_angles", "-DSTRETCHES=1"};
+  // The partial sums that a row of items has room for, with each of its pixels.
+  const std::size_t room =
+      std::min<std::size_t>(launcher.local_memory(), 48 << 10) / (math::MOMENT_LOADS * 16) - 8;
+  const std::size_t quads = divide_up(spectra.bands, 4);
+  const auto largest_for = [&](const KernelName& own) {
+    return std::min({launcher.largest_group(scaling), launcher.largest_group(own), room});
+  };
+  const KernelName kernel = quads <= largest_for(whole) ? whole : in_stretches;
+  const std::size_t largest = largest_for(kernel);
+  const auto columns = static_cast<std::uint32_t>(divide_up(quads, divide_up(quads, largest)));
+  const std::size_t rows = std::max<std::size_t>(1, std::min({group_size, largest, room / 2}) / columns);
+  const std::size_t tile = math::MOMENT_LOADS * rows;
+  const auto grid_for = [&](std::size_t pixels) {
+    return Grid{divide_up(pixels, tile), 1, rows * columns, tile * (4 * (columns | 1) + 1) * sizeof(float)};
+  };
   const auto count = static_cast<std::uint32_t>(references.size() / spectra.bands);
-  const Array<float> scales(device, count);
-  launcher.launch_items({"spectra", "unit_scales"}, count, 1, group_size, references, scales, count,
-                        spectra.bands);
-  const KernelName wide{"spectra", "spectral_angles_wide"};
-  const std::size_t group = std::min(group_size, launcher.largest_group(wide));
-  if (!is_wide(spectra.bands, group)) {
-    return launcher.launch_items({"spectra", "spectral_angles"}, spectra.pixels, 1, group_size,
-                                 spectra.values, references, scales, nearest, chords, spectra.pixels,
-                                 spectra.bands, count);
-  }
-  const std::size_t places = 4 * divide_up(count, 4);
-  const Array<float> units(device, places * spectra.bands);
-  launcher.launch_items({"spectra", "interleave_units"}, spectra.bands, places, group_size, references,
-                        scales, units, count, spectra.bands);
-  launcher.launch(
-      wide, {divide_up(spectra.pixels, group / math::SPECTRUM_LANES), 1, group, shared_sums_bytes(group)},
-      spectra.values, units, nearest, chords, spectra.pixels, spectra.bands, count);
-}
-
-void assign_clusters(const Device& device, const passes::Spectra& spectra, const Array<std::uint8_t>& parents,
-                     const Array<float>& centres, const Array<std::uint8_t>& clusters) {
-  launcher_of(device).launch_items({"spectra", "assign_clusters"}, spectra.pixels, 1, group_size,
-                                   spectra.values, parents, centres, clusters, spectra.pixels, spectra.bands,
-                                   static_cast<std::uint32_t>(parents.size()));
-}
-
-std::vector<double> divide_cluster(const Device& device, const passes::Spectra& spectra,
-                                   const Array<float>& centres, std::uint32_t parent, std::uint32_t child,
-                                   const Array<std::uint8_t>& clusters) {
-  Launcher& launcher = launcher_of(device);
-  const KernelName kernel{"spectra", "divide_cluster"};
-  const std::size_t group = std::min(std::clamp<std::size_t>(std::bit_ceil(spectra.bands), 64, 256),
-                                     launcher.largest_group(kernel));
-  const std::size_t groups = divide_up(spectra.pixels, math::CLUSTER_PART);
-  const std::uint32_t length = 2 * math::cluster_sums_per_side(spectra.bands);
-  const Array<float> parts(device, groups * length);
-  launcher.launch(kernel, {groups, 1, group, shared_sums_bytes(group)}, spectra.values, centres, clusters,
-                  parts, spectra.pixels, spectra.bands, parent, child,
-                  std::uint32_t{is_wide(spectra.bands, group)});
-  return total_of(device, parts, length);
+  const Array<float> units(device, 4 * divide_up(count, 4) * spectra.bands);
+  launcher.launch(scaling, grid_for(count), references, units, count, spectra.bands, columns);
+  launcher.launch(kernel, grid_for(spectra.pixels), spectra.values, units, nearest, chords, spectra.pixels,
+                  spectra.bands, columns, count);
 }
 
 }  // namespace sclpp::gpu

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "math/knn_filter.h"
 
 namespace sclpp::openmp {
+
+using GuideRange = std::array<std::uint32_t, math::RANGE_WORDS>;
 
 /// What every part of one run of the KNN filter works on. The guide is scaled.
 struct FilterJob {

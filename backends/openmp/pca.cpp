@@ -11,13 +11,12 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "openmp/row_tiles.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace sclpp::openmp::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-using Floats = hn::CappedTag<float, 16>;
 constexpr Floats floats;
-constexpr std::size_t lanes = hn::MaxLanes(floats);
 // With three vectors across, the sums fill the registers: 32 with AVX-512, else 16.
 constexpr std::size_t panel_rows = lanes == 16 ? 8 : 4;
 
@@ -69,10 +68,63 @@ HWY_INLINE bool shift_row(const float* spectrum, const float* shifts, std::size_
   return hn::AllTrue(tag, hn::Eq(check, check));
 }
 
+/// Loads a tile of shifted spectra, and then a line of ones. Invalid and missing pixels are all zero.
+HWY_INLINE void load_shifted(const float* spectra, std::size_t pixels, std::size_t bands, const float* shifts,
+                             float* tile) {
+  load_tile(spectra, pixels, bands, tile, [](std::size_t, const float*) {});
+  for (std::size_t first = 0; first < tile_rows; first += lanes) {
+    const auto shifted = [&](std::size_t band) HWY_ATTR {
+      return hn::Sub(hn::Load(floats, tile + band * tile_rows + first), hn::Set(floats, shifts[band]));
+    };
+    auto valid = hn::FirstN(floats, std::min(lanes, pixels - std::min(first, pixels)));
+    for (std::size_t band = 0; band < bands; ++band) valid = hn::And(valid, hn::IsFinite(shifted(band)));
+    for (std::size_t band = 0; band < bands; ++band)
+      hn::Store(hn::IfThenElseZero(valid, shifted(band)), floats, tile + band * tile_rows + first);
+    hn::Store(hn::IfThenElseZero(valid, hn::Set(floats, 1)), floats, tile + bands * tile_rows + first);
+  }
+}
+
+/// Few bands would leave most of a panel empty, so here each lane sums the products of pixels of its own.
+constexpr std::size_t most_short_bands = 23;
+
+void add_short_products(const float* spectra, std::size_t pixels, std::size_t bands, const float* shifts,
+                        std::size_t width, float* sums) {
+  constexpr std::size_t tiles = 4;
+  constexpr std::size_t most_side = most_short_bands + 1;
+  HWY_ALIGN float lot[tiles][most_side * tile_rows];
+  HWY_ALIGN float products[most_side * (most_side + 1) / 2][lanes];
+  std::fill_n(products[0], (bands + 1) * (bands + 2) / 2 * lanes, 0.0F);
+  for (std::size_t done = 0; done < pixels;) {
+    for (float* tile : lot) {
+      load_shifted(spectra + done * bands, pixels - done, bands, shifts, tile);
+      done = std::min(done + tile_rows, pixels);
+    }
+    const auto line = [&](std::size_t band, std::size_t vector) HWY_ATTR {
+      return hn::Load(floats, lot[vector / 2] + band * tile_rows + vector % 2 * lanes);
+    };
+    for (std::size_t row = 0, pair = 0; row <= bands; ++row) {
+      hn::Vec<Floats> own[2 * tiles];
+      for (std::size_t vector = 0; vector < 2 * tiles; ++vector) own[vector] = line(row, vector);
+      for (std::size_t column = 0; column <= row; ++column, ++pair) {
+        auto sum = hn::Load(floats, products[pair]);
+        for (std::size_t vector = 0; vector < 2 * tiles; ++vector)
+          sum = hn::MulAdd(own[vector], line(column, vector), sum);
+        hn::Store(sum, floats, products[pair]);
+      }
+    }
+  }
+  for (std::size_t row = 0, pair = 0; row <= bands; ++row) {
+    for (std::size_t column = 0; column <= row; ++column, ++pair)
+      sums[row * width + column] += hn::GetLane(hn::SumOfLanes(floats, hn::Load(floats, products[pair])));
+  }
+}
+
 /// Adds to the lower triangle of `sums`. `tile` has `tile_pixels` rows of `width`, with the ones already in
 /// place.
 void add_products(const float* spectra, std::size_t pixels, std::size_t bands, std::size_t pitch,
                   const float* shifts, float* tile, std::size_t tile_pixels, std::size_t width, float* sums) {
+  if (bands <= most_short_bands && pitch == bands)
+    return add_short_products(spectra, pixels, bands, shifts, width, sums);
   for (std::size_t pixel = 0; pixel < pixels;) {
     std::size_t count = 0;
     for (; count < tile_pixels && pixel < pixels; ++pixel)

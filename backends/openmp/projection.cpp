@@ -20,10 +20,10 @@ using Tile = std::array<const float*, tile_pixels>;
 using Dots = std::array<float, tile_pixels>;
 
 /// The last pixel stands in for those past the end.
-HWY_INLINE Tile tile_at(const float* spectra, std::size_t first, std::size_t pixels, std::size_t bands) {
+HWY_INLINE Tile tile_at(const float* spectra, std::size_t first, std::size_t pixels, std::size_t pitch) {
   Tile tile;
   for (std::size_t own = 0; own < tile_pixels; ++own)
-    tile[own] = spectra + std::min(first + own, pixels - 1) * bands;
+    tile[own] = spectra + std::min(first + own, pixels - 1) * pitch;
   return tile;
 }
 
@@ -85,8 +85,8 @@ void project_block(const float* spectra, std::size_t pixels, std::size_t bands, 
 }
 
 /// Adds to `totals`, which is as math/moments.h lists.
-void project_and_sum_block(const float* spectra, std::size_t pixels, std::size_t bands, const float* basis,
-                           float* projected, double* totals) {
+void project_and_sum_block(const float* spectra, std::size_t pixels, std::size_t bands, std::size_t pitch,
+                           const float* basis, float* projected, double* totals) {
   constexpr hn::CappedTag<float, 16> floats;
   constexpr std::size_t lanes = hn::MaxLanes(floats);
   const std::size_t padded = (bands + lanes - 1) / lanes * lanes;
@@ -94,7 +94,7 @@ void project_and_sum_block(const float* spectra, std::size_t pixels, std::size_t
   std::fill_n(sums.get(), math::SUMS_PER_BAND * padded, 0.0F);
   std::size_t valid = 0;
   for (std::size_t first = 0; first < pixels; first += tile_pixels) {
-    const Tile whole = tile_at(spectra, first, pixels, bands);
+    const Tile whole = tile_at(spectra, first, pixels, pitch);
     Tile tile = whole;
     Dots dots = dots_of<2>(floats, tile, basis, basis + bands, bands);
     for (std::size_t own = 0; own < tile_pixels; ++own) {
@@ -140,37 +140,60 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace sclpp::openmp {
+namespace {
+
+/// Some 400 KB, and few enough terms for a float.
+std::size_t block_pixels(std::size_t bands) {
+  return 32 * std::clamp<std::size_t>(3200 / bands, 2, 256);
+}
+
+void visit_block(const Device& device, const passes::Spectra& spectra, std::size_t begin, std::size_t end,
+                 const passes::SpectraVisitor& visit) {
+  const auto count = static_cast<std::uint32_t>(end - begin);
+  const float* values = spectra.values.data() + begin * spectra.bands;
+  visit({Array<float>::mirror(device, borrow(values), std::size_t{count} * spectra.bands), count,
+         spectra.bands},
+        begin);
+}
+
+}  // namespace
 
 HWY_EXPORT(project_block);
 HWY_EXPORT(project_and_sum_block);
 
 void project(const Device& device, const passes::Spectra& spectra, const Array<float>& basis,
              std::uint32_t components, const Array<float>& projected, std::uint32_t first_pixel) {
-  parallel_blocks(spectra.pixels, 4096, device.threads(), [&](std::size_t begin, std::size_t end, int) {
-    HWY_DYNAMIC_DISPATCH(project_block)
-    (spectra.values.data() + begin * spectra.bands, end - begin, spectra.bands, basis.data(), components,
-     projected.data() + (first_pixel + begin) * components);
-  });
+  parallel_blocks(spectra.pixels, block_pixels(spectra.bands), device.threads(),
+                  [&](std::size_t begin, std::size_t end, int) {
+                    HWY_DYNAMIC_DISPATCH(project_block)
+                    (spectra.values.data() + begin * spectra.bands, end - begin, spectra.bands, basis.data(),
+                     components, projected.data() + (first_pixel + begin) * components);
+                  });
 }
 
 bool can_project_and_sum(const Device& /*device*/, std::uint32_t bands) {
   return bands >= 16;
 }
 
-std::vector<double> project_and_sum(const Device& device, const passes::Spectra& spectra,
+void visit_in_blocks(const Device& device, const passes::Spectra& spectra,
+                     const passes::SpectraVisitor& visit) {
+  parallel_blocks(
+      spectra.pixels, block_pixels(spectra.bands), device.threads(),
+      [&](std::size_t begin, std::size_t end, int) { visit_block(device, spectra, begin, end, visit); });
+}
+
+std::vector<double> project_and_sum(const Device& device, const passes::Spectra& spectra, std::uint32_t step,
                                     const Array<float>& basis, const Array<float>& projected,
                                     const passes::SpectraVisitor& visit) {
   const std::size_t bands = spectra.bands;
   const auto add = [&](std::size_t begin, std::size_t end, double* totals) {
-    const float* own = spectra.values.data() + begin * bands;
-    const auto count = static_cast<std::uint32_t>(end - begin);
-    if (visit) visit({Array<float>::mirror(device, borrow(own), count * bands), count, spectra.bands}, begin);
+    if (visit) visit_block(device, spectra, begin, end, visit);
     HWY_DYNAMIC_DISPATCH(project_and_sum_block)
-    (own, count, bands, basis.data(), projected.data() + begin, totals);
+    (spectra.values.data() + begin * step * bands, end - begin, bands, step * bands, basis.data(),
+     projected.data() + begin, totals);
   };
-  // Some 400 KB, and few enough terms for a float.
-  const std::size_t block = 32 * std::clamp<std::size_t>(3200 / bands, 2, 64);
-  return sum_in_parts(spectra.pixels, block, math::SUMS_PER_BAND * bands + 1, device.threads(), add);
+  return sum_in_parts(spectra.pixels, block_pixels(bands), math::SUMS_PER_BAND * bands + 1, device.threads(),
+                      add);
 }
 
 }  // namespace sclpp::openmp

@@ -2,7 +2,6 @@
 #include "openmp/svm.hpp"
 
 #include <hwy/aligned_allocator.h>
-#include <hwy/cache_control.h>
 
 #include <algorithm>
 
@@ -13,74 +12,13 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "openmp/row_tiles.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace sclpp::openmp::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-using Floats = hn::CappedTag<float, HWY_HAVE_SCALABLE ? 4 : 16>;
-constexpr std::size_t lanes = hn::MaxLanes(Floats());
-constexpr std::size_t tile_rows = 2 * lanes;
 /// For the shared maths, which needs operators.
 using Lanes = float __attribute__((vector_size(lanes * sizeof(float)), may_alias));
-
-#if HWY_TARGET != HWY_SCALAR
-/// Four values from every fourth row.
-template <class Tag>
-HWY_INLINE auto load_fours(Tag tag, const float* values, std::size_t pitch) {
-  if constexpr (hn::MaxLanes(Tag()) == 4) {
-    return hn::LoadU(tag, values);
-  } else {
-    const hn::Half<Tag> half;
-    return hn::Combine(tag, load_fours(half, values + hn::MaxLanes(half) * pitch, pitch),
-                       load_fours(half, values, pitch));
-  }
-}
-
-/// Four features of a vector of rows.
-HWY_INLINE void transpose_four(const float* values, std::size_t pitch, float* tile) {
-  const Floats tag;
-  const auto row0 = load_fours(tag, values, pitch);
-  const auto row1 = load_fours(tag, values + pitch, pitch);
-  const auto row2 = load_fours(tag, values + 2 * pitch, pitch);
-  const auto row3 = load_fours(tag, values + 3 * pitch, pitch);
-  const auto low_even = hn::InterleaveLower(tag, row0, row2);
-  const auto low_odd = hn::InterleaveLower(tag, row1, row3);
-  const auto high_even = hn::InterleaveUpper(tag, row0, row2);
-  const auto high_odd = hn::InterleaveUpper(tag, row1, row3);
-  hn::Store(hn::InterleaveLower(tag, low_even, low_odd), tag, tile);
-  hn::Store(hn::InterleaveUpper(tag, low_even, low_odd), tag, tile + tile_rows);
-  hn::Store(hn::InterleaveLower(tag, high_even, high_odd), tag, tile + 2 * tile_rows);
-  hn::Store(hn::InterleaveUpper(tag, high_even, high_odd), tag, tile + 3 * tile_rows);
-}
-#endif
-
-/// Fills `tile` with `rows` standardised rows, feature after feature. `ahead` is the tile to prefetch.
-HWY_INLINE void load_tile(const float* values, const float* ahead, std::size_t rows,
-                          std::span<const math::SvmFeature> features, float* tile) {
-  const std::size_t pitch = features.size();
-  const auto standardise = [&](std::size_t feature) HWY_ATTR {
-    const math::SvmFeature own = features[feature];
-    float* line = tile + feature * tile_rows;
-#pragma omp simd
-    for (std::size_t row = 0; row < tile_rows; ++row) line[row] = math::svm_standard(line[row], own);
-  };
-  std::size_t feature = 0;
-#if HWY_TARGET != HWY_SCALAR
-  for (; rows == tile_rows && feature + 4 <= pitch; feature += 4) {
-    for (std::size_t at = 0; at < 4 * tile_rows; at += 16) hwy::Prefetch(ahead + feature * tile_rows + at);
-    transpose_four(values + feature, pitch, tile + feature * tile_rows);
-    transpose_four(values + lanes * pitch + feature, pitch, tile + feature * tile_rows + lanes);
-    for (std::size_t step = 0; step < 4; ++step) standardise(feature + step);
-  }
-#else
-  static_cast<void>(ahead);
-#endif
-  for (; feature < pitch; ++feature) {
-    for (std::size_t row = 0; row < tile_rows; ++row)
-      tile[feature * tile_rows + row] = row < rows ? values[row * pitch + feature] : 0;
-    standardise(feature);
-  }
-}
 
 /// The logits of one block of pairs.
 HWY_INLINE void decide(const float* tile, std::size_t features, const float* weights, const float* biases,
@@ -110,6 +48,38 @@ HWY_INLINE void decide(const float* tile, std::size_t features, const float* wei
   });
 }
 
+/// From the logits in `pairs`, which has room for two more lines a class. CLASSES is the model's, or
+/// 0 for any number.
+template <std::size_t CLASSES>
+HWY_FLATTEN void score_tile(const passes::SvmTables& tables, std::size_t rows, float* pairs,
+                            std::uint32_t* scores) {
+  const std::size_t classes = CLASSES > 0 ? CLASSES : tables.layout.classes;
+  const std::size_t chances = math::svm_pairs_below(classes) * tile_rows;
+  float* pivots = pairs + chances;
+  float* shares = pivots + classes * tile_rows;
+#pragma omp simd
+  for (std::size_t at = 0; at < chances; ++at) pairs[at] = math::svm_sigmoid(pairs[at]);
+  const float* starts = tables.starts.data();
+  if (tables.layout.vote > 0) {
+    for (std::size_t row = 0; row < rows; ++row)
+      math::svm_vote(pairs + row, starts, tables.layout.vote, shares + row, classes, tile_rows);
+  } else {
+    for (std::size_t row = 0; row < rows; row += lanes) {
+      math::svm_couple(reinterpret_cast<Lanes*>(pairs + row), starts, reinterpret_cast<Lanes*>(pivots + row),
+                       reinterpret_cast<Lanes*>(shares + row), classes, tile_rows / lanes);
+    }
+  }
+  constexpr std::size_t together = std::max<std::size_t>(CLASSES, 1);
+  for (std::size_t first = 0; first < classes; first += together) {
+#pragma omp simd
+    for (std::size_t row = 0; row < rows; ++row) {
+#pragma GCC unroll 4
+      for (std::size_t own = first; own < first + together; ++own)
+        scores[row * classes + own] = math::svm_score(shares[own * tile_rows + row]);
+    }
+  }
+}
+
 HWY_FLATTEN void score_rows(const passes::SvmTables& tables, const float* values, std::size_t rows,
                             std::uint32_t* scores) {
   const math::SvmLayout layout = tables.layout;
@@ -120,38 +90,26 @@ HWY_FLATTEN void score_rows(const passes::SvmTables& tables, const float* values
   if (!memory) throw std::bad_alloc();
   float* tile = memory.get();
   float* pairs = tile + features * tile_rows;
-  float* pivots = pairs + padded_pairs * tile_rows;
-  float* shares = pivots + classes * tile_rows;
-  const std::size_t chances = math::svm_pairs_below(classes) * tile_rows;
+  const math::SvmFeature* standards = tables.features.data();
+  const auto finish = classes == 2   ? score_tile<2>
+                      : classes == 3 ? score_tile<3>
+                      : classes == 4 ? score_tile<4>
+                                     : score_tile<0>;
 
   for (std::size_t first = 0; first < rows; first += tile_rows) {
     const std::size_t count = std::min(tile_rows, rows - first);
-    const float* own = values + first * features;
-    load_tile(own, first + 2 * tile_rows <= rows ? own + tile_rows * features : own, count,
-              {tables.features.data(), features}, tile);
+    load_tile(values + first * features, count, features, tile,
+              [standards](std::size_t feature, float* line) HWY_ATTR {
+                const math::SvmFeature own = standards[feature];
+#pragma omp simd
+                for (std::size_t row = 0; row < tile_rows; ++row)
+                  line[row] = math::svm_standard(line[row], own);
+              });
     for (std::size_t pair = 0; pair < padded_pairs; pair += svm_block) {
       decide(tile, features, tables.weights.data() + pair * features, tables.biases.data() + pair,
              pairs + pair * tile_rows);
     }
-#pragma omp simd
-    for (std::size_t at = 0; at < chances; ++at) pairs[at] = math::svm_sigmoid(pairs[at]);
-    if (layout.vote > 0) {
-      for (std::size_t row = 0; row < count; ++row)
-        math::svm_vote(pairs + row, tables.starts.data(), layout.vote, shares + row, classes, tile_rows);
-    } else {
-      for (std::size_t row = 0; row < count; row += lanes) {
-        math::svm_couple(reinterpret_cast<Lanes*>(pairs + row), tables.starts.data(),
-                         reinterpret_cast<Lanes*>(pivots + row), reinterpret_cast<Lanes*>(shares + row),
-                         classes, tile_rows / lanes);
-      }
-    }
-    for (std::size_t index = 0; index < classes; ++index) {
-      std::uint32_t line[tile_rows];
-#pragma omp simd
-      for (std::size_t row = 0; row < count; ++row)
-        line[row] = math::svm_score(shares[index * tile_rows + row]);
-      for (std::size_t row = 0; row < count; ++row) scores[(first + row) * classes + index] = line[row];
-    }
+    finish(tables, count, pairs, scores + first * classes);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "backend.hpp"
 #include "gpu/cube.hpp"
+#include "gpu/launcher.hpp"
 #include "openmp/cube.hpp"
 
 namespace sclpp::passes {
@@ -9,6 +10,15 @@ namespace {
 
 bool on_gpu(const Device& device) {
   return device.backend().launcher() != nullptr;
+}
+
+Array<float> room_for_packing(const Device& device, const Spectra& spectra) {
+  const std::size_t values =
+      gpu::divide_up(spectra.pixels, math::PACKED_LANES) * math::PACKED_LANES * spectra.bands;
+  if (spectra.bands > math::MOST_PACKED_BANDS) return {};
+  const MemoryLimits limits = device.memory();
+  if (values * sizeof(float) > std::min(limits.largest_array, limits.total / 2)) return {};
+  return {device, values};
 }
 
 }  // namespace
@@ -34,14 +44,19 @@ bool can_project_and_sum(const Device& device, std::uint32_t bands) {
   return (on_gpu(device) ? gpu::can_project_and_sum : openmp::can_project_and_sum)(device, bands);
 }
 
+void visit_in_blocks(const Device& device, const Spectra& spectra, const SpectraVisitor& visit) {
+  on_gpu(device) ? visit(spectra, 0) : openmp::visit_in_blocks(device, spectra, visit);
+}
+
 bool can_visit_blocks(const Device& device) {
   return !on_gpu(device);
 }
 
-std::vector<double> project_and_sum(const Device& device, const Spectra& spectra, const Array<float>& basis,
-                                    const Array<float>& projected, const SpectraVisitor& visit) {
-  return (on_gpu(device) ? gpu::project_and_sum : openmp::project_and_sum)(device, spectra, basis, projected,
-                                                                           visit);
+std::vector<double> project_and_sum(const Device& device, const Spectra& spectra, std::uint32_t step,
+                                    const Array<float>& basis, const Array<float>& projected,
+                                    const SpectraVisitor& visit) {
+  return (on_gpu(device) ? gpu::project_and_sum : openmp::project_and_sum)(device, spectra, step, basis,
+                                                                           projected, visit);
 }
 
 void knn_filter(const Device& device, const Array<float>& probabilities, const Array<float>& guide,
@@ -57,17 +72,32 @@ void spectral_angles(const Device& device, const Spectra& spectra, const Array<f
                                                                     chords);
 }
 
-void assign_clusters(const Device& device, const Spectra& spectra, const Array<std::uint8_t>& parents,
+void assign_clusters(const Device& device, const Spectra& spectra, const Array<std::uint8_t>& links,
                      const Array<float>& centres, const Array<std::uint8_t>& clusters) {
-  (on_gpu(device) ? gpu::assign_clusters : openmp::assign_clusters)(device, spectra, parents, centres,
+  (on_gpu(device) ? gpu::assign_clusters : openmp::assign_clusters)(device, spectra, links, centres,
                                                                     clusters);
 }
 
-std::vector<double> divide_cluster(const Device& device, const Spectra& spectra, const Array<float>& centres,
-                                   std::uint32_t parent, std::uint32_t child,
-                                   const Array<std::uint8_t>& clusters) {
-  return (on_gpu(device) ? gpu::divide_cluster : openmp::divide_cluster)(device, spectra, centres, parent,
-                                                                         child, clusters);
+ClusterMembers::ClusterMembers(const Device& device, const Spectra& spectra)
+    : packed(room_for_packing(device, spectra)),
+      part(are_packed() ? std::uint32_t{math::PACKED_PART} : std::uint32_t{math::CLUSTER_PART}),
+      counts(device, gpu::divide_up(spectra.pixels, part)),
+      places(device, spectra.pixels),
+      sides(device, spectra.pixels) {}
+
+void list_members(const Device& device, const Spectra& spectra, const Array<std::uint8_t>& clusters,
+                  std::uint32_t cluster, const ClusterMembers& members) {
+  (on_gpu(device) ? gpu::list_members : openmp::list_members)(device, spectra, clusters, cluster, members);
+}
+
+std::vector<double> sum_sides(const Device& device, const Spectra& spectra, const ClusterMembers& members,
+                              std::span<const float> centres) {
+  return (on_gpu(device) ? gpu::sum_sides : openmp::sum_sides)(device, spectra, members, centres);
+}
+
+void move_members(const Device& device, const ClusterMembers& members, const Array<std::uint8_t>& clusters,
+                  std::uint32_t cluster) {
+  (on_gpu(device) ? gpu::move_members : openmp::move_members)(device, members, clusters, cluster);
 }
 
 }  // namespace sclpp::passes

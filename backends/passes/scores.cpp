@@ -71,8 +71,14 @@ void score_shares(const Device& device, const Array<std::uint32_t>& scores, std:
                             shares, first_row, rows, classes);
   }
   parallel_blocks(rows, 16 * block_rows, device.threads(), [&](std::size_t begin, std::size_t end, int) {
-    for (std::size_t row = begin; row < end; ++row)
-      math::write_shares(scores.data() + row * classes, classes, shares.data() + (first_row + row) * classes);
+    const std::uint32_t* source = scores.data();
+    float* target = shares.data() + std::size_t{first_row} * classes;
+    const auto write = [&](auto known_classes) {
+      for (std::size_t cell = begin * known_classes; cell < end * known_classes; cell += known_classes)
+        math::write_shares(source + cell, known_classes, target + cell);
+    };
+    // Four make one vector.
+    classes == 4 ? write(std::integral_constant<std::uint32_t, 4>()) : write(classes);
   });
 }
 

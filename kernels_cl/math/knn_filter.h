@@ -265,10 +265,11 @@ MATH_FUNCTION u32 filter_pixel(GLOBAL const float* probabilities, GLOBAL const f
 }
 
 MATH_FUNCTION void widen_range(u32* range, float value) {
-  const bool valid = is_finite_value(value);
-  range[RANGE_LEAST] = larger(range[RANGE_LEAST], valid ? ordered_bits(-value) : 0);
-  range[RANGE_GREATEST] = larger(range[RANGE_GREATEST], valid ? ordered_bits(value) : 0);
-  range[RANGE_INVALID] |= valid ? 0 : 1;
+  // A mask, so that loops over this vectorise.
+  const u32 valid = 0 - (u32)is_finite_value(value);
+  range[RANGE_LEAST] = larger(range[RANGE_LEAST], valid & ordered_bits(-value));
+  range[RANGE_GREATEST] = larger(range[RANGE_GREATEST], valid & ordered_bits(value));
+  range[RANGE_INVALID] |= ~valid & 1;
 }
 
 MATH_FUNCTION float unit_guide(float value, GLOBAL const u32* range) {

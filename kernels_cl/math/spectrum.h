@@ -6,7 +6,7 @@
 
 MATH_BEGIN
 
-enum { NO_CLASS = 255, SPECTRUM_LANES = 8 };
+enum { NO_CLASS = 255, SPECTRUM_LANES = 8, NAN_BITS = 0x7FC00000 };
 
 MATH_FUNCTION bool is_finite_value(float value) {
   return fabsf(value) <= 0x1.fffffep127f;
@@ -81,56 +81,13 @@ MATH_FUNCTION float unit_scale(GLOBAL const float* spectrum, u32 bands) {
   return 1.0f / sqrtf(squared_distance(spectrum, 1.0f, spectrum, 0.0f, bands));
 }
 
-/// `least` starts as NaN. Ties go to the first.
-MATH_FUNCTION void keep_least(float value, u32 index, float* least, u32* least_index) {
-  if (is_finite_value(value) && !(value >= *least)) {
-    *least = value;
-    *least_index = index;
-  }
-}
-
-/// The chord between unit vectors is exact near an angle of 0, where a cosine is not. It is NaN with
-/// NO_CLASS.
-MATH_FUNCTION u32 nearest_by_angle(GLOBAL const float* spectrum, GLOBAL const float* references,
-                                   GLOBAL const float* scales, u32 count, u32 bands, float* chord) {
-  const float scale = unit_scale(spectrum, bands);
-  u32 nearest = NO_CLASS;
-  float least = float_of(0x7FC00000U);
-  for (u32 reference = 0; reference < count && scale > 0.0f; ++reference) {
-    keep_least(squared_distance(spectrum, scale, references + reference * bands, scales[reference], bands),
-               reference, &least, &nearest);
-  }
-  *chord = sqrtf(least);
-  return nearest;
-}
-
-/// `pair` holds the two centres of a split.
-MATH_FUNCTION bool is_nearer_second(GLOBAL const float* spectrum, GLOBAL const float* pair, u32 bands) {
-  return squared_distance(spectrum, 1.0f, pair + bands, 1.0f, bands) <
-         squared_distance(spectrum, 1.0f, pair, 1.0f, bands);
-}
-
-/// Takes a pixel through `splits` splits; see ClusterTree.
-MATH_FUNCTION u32 follow_splits(GLOBAL const float* spectrum, GLOBAL const u8* parents,
-                                GLOBAL const float* centres, u32 bands, u32 splits) {
-  u32 cluster = is_finite_value(squared_distance(spectrum, 0.0f, spectrum, 0.0f, bands)) ? 0 : (u32)NO_CLASS;
-  for (u32 split = 0; split < splits; ++split) {
-    if (cluster == parents[split] && is_nearer_second(spectrum, centres + 2 * split * bands, bands))
-      cluster = split + 1;
-  }
-  return cluster;
-}
-
-/// When SPECTRUM_LANES items of a GPU share a squared_distance(), each leaves in local memory its sum and its
-/// square from the bands left over. A pixel has room for four such distances, and their totals.
-enum { SHARED_SUM = 2 * SPECTRUM_LANES + 1, SHARED_SUMS = 4 * SHARED_SUM + 4 };
-
-/// Clusters are summed over parts of this many pixels. For each of a split's two sides a part gives, by band,
-/// the sums of the differences from that side's centre, then those of their squares, and then one count.
-enum { CLUSTER_PART = 256 };
-
-MATH_FUNCTION u32 cluster_sums_per_side(u32 bands) {
-  return 2 * bands + 1;
+/// Angles are compared by the squared chord between unit vectors, which is exact near 0, where a cosine is
+/// not. `scale` made the pixel such a vector. `least` starts as NaN, and ties go to the first.
+MATH_FUNCTION void keep_nearest_angle(float chord_square, float scale, u32 reference, float* least,
+                                      u32* nearest) {
+  const bool is_nearer = (scale > 0.0f) & is_finite_value(chord_square) & !(chord_square >= *least);
+  *least = is_nearer ? chord_square : *least;
+  *nearest = is_nearer ? reference : *nearest;
 }
 
 MATH_END

@@ -139,6 +139,70 @@ int check_first_component(const Device& device, const CubeShape& shape, double s
   return passes;
 }
 
+/// The first pixels are the references, and the last is invalid.
+void check_angles(const Device& device, std::size_t bands, std::size_t references) {
+  CAPTURE(bands);
+  const CubeShape shape{3, 37, bands};
+  const Cube source = make_cube(shape, [&](std::size_t pixel, std::size_t band) {
+    return pixel * bands + band + 1 == shape.values() ? NAN : 1 + phantom_noise(3, pixel * bands + band);
+  });
+  const std::vector<float> values = values_of(source);
+  std::vector<double> units(values.begin(), values.end());
+  for (double* unit = units.data(); unit < units.data() + units.size(); unit += bands) {
+    const double length = std::sqrt(std::inner_product(unit, unit + bands, unit, 0.0));
+    for (double& entry : std::span(unit, bands)) entry /= length;
+  }
+  const auto chord = [&](std::size_t first, std::size_t second) {
+    double sum = 0;
+    for (std::size_t band = 0; band < bands; ++band)
+      sum += std::pow(units[first * bands + band] - units[second * bands + band], 2);
+    return std::sqrt(sum);
+  };
+  const cube::Angles angles =
+      cube::spectral_angles(device, upload(device, source), std::span(values).first(references * bands));
+  const std::vector<std::uint8_t> nearest = angles.nearest.read();
+  const std::vector<float> chords = angles.chords.read();
+  CHECK((nearest.back() == no_class && std::isnan(chords.back())));
+  for (std::size_t pixel = 0; pixel + 1 < shape.pixels(); ++pixel) {
+    double least = HUGE_VAL;
+    for (std::size_t other = 0; other < references; ++other) least = std::min(least, chord(pixel, other));
+    REQUIRE(nearest[pixel] < references);
+    REQUIRE(chord(pixel, nearest[pixel]) < least + 1e-5);
+    REQUIRE(std::abs(chords[pixel] - least) <= (pixel < references ? 0 : 1e-5));
+  }
+}
+
+/// Three materials, far apart, in more pixels than a part has.
+void check_splits(const Device& device, std::size_t bands) {
+  CAPTURE(bands);
+  const CubeShape shape{3, 1471, bands};
+  const Cube source = make_cube(shape, [&](std::size_t pixel, std::size_t band) {
+    return pixel == 3 ? NAN : 100 * std::pow(pixel % 3, 2) + phantom_noise(4, pixel * bands + band);
+  });
+  const std::vector<float> values = values_of(source);
+  const DeviceCube held = upload(device, source);
+  const cube::ClusterTree tree = cube::fit_clusters(device, held, 3);
+  REQUIRE(tree.parents == std::vector<std::uint8_t>{0, 0});
+  // The sides of the two splits have these materials, as bits.
+  const std::array<unsigned, 4> sides{3, 4, 1, 2};
+  std::vector<double> means(tree.centres.size());
+  for (std::size_t cell = 0; cell < means.size(); ++cell) {
+    double count = 0;
+    for (std::size_t pixel = 0; pixel < shape.pixels(); ++pixel) {
+      if (pixel == 3 || (sides[cell / bands] >> pixel % 3 & 1) == 0) continue;
+      means[cell] += (values[pixel * bands + cell % bands] - means[cell]) / ++count;
+    }
+  }
+  CHECK(largest_gap(tree.centres, means) < 1e-3);
+  std::vector<std::uint8_t> expected;
+  for (std::size_t pixel = 0; pixel < shape.pixels(); ++pixel)
+    expected.push_back(pixel == 3 ? no_class : (3 - pixel % 3) % 3);
+  CHECK(cube::assign_clusters(device, held, tree).read() == expected);
+  // Further splits divide noise, where any difference in rounding would grow.
+  CHECK(cube::fit_clusters(device, held, 5).centres ==
+        cube::fit_clusters(test::cpu(), upload(test::cpu(), source), 5).centres);
+}
+
 /// Sorts every other pixel by distance. The guide already runs from 0 to 1.
 std::vector<double> filter_plainly(const std::vector<float>& probabilities, const std::vector<float>& guide,
                                    const CubeShape& shape, const cube::FilterOptions& options) {
@@ -293,7 +357,7 @@ TEST_CASE("PCA agrees with doubles to 1e-4, around a large mean") {
 }
 
 TEST_CASE("the first component is the full PCA's, also with a close second or a pixel that no sample shows") {
-  for (const CubeShape& shape : {CubeShape{257, 256, 64}, {140, 149, 203}}) {
+  for (const CubeShape& shape : {CubeShape{257, 256, 64}, {140, 149, 203}, {110, 111, 350}}) {
     const bool iterates = passes::can_project_and_sum(test::device(), shape.bands);
     CHECK((check_first_component(test::device(), shape, 0.4, 0) >= 2) == iterates);
   }
@@ -329,6 +393,15 @@ TEST_CASE("a vessel two pixels wide survives a lambda of 0.1, and not one of 1")
   for (std::size_t pixel = 0; pixel < truth.size(); ++pixel) truth[pixel] = in_vessel(pixel);
   CHECK(cube::filter(test::device(), probabilities, guide, {.lambda = 0.1}).classes.read() == truth);
   CHECK(cube::filter(test::device(), probabilities, guide).classes.read() == std::vector<std::uint8_t>(1600));
+}
+
+TEST_CASE("angles are right for spectra of any length, and for any number of references") {
+  for (const std::size_t bands : {2, 8, 27, 100, 1601, 4096}) check_angles(test::device(), bands, 6);
+  check_angles(test::device(), 200, 70);
+}
+
+TEST_CASE("each split's centres are the means of its sides, as the CPU finds them") {
+  for (const std::size_t bands : {1, 8, 13, 32, 33}) check_splits(test::device(), bands);
 }
 
 TEST_CASE(
@@ -401,10 +474,14 @@ TEST_CASE("clustering finds separate materials, as the CPU does, and stops when 
 
 TEST_SUITE_END();
 
-TEST_CASE("PCA and the filter hold on every SIMD target" * doctest::test_suite("host")) {
+TEST_CASE("PCA, the filter, angles and clusters hold on every SIMD target" * doctest::test_suite("host")) {
   test::on_each_simd_target([] {
     check_filter(test::cpu());
-    for (const std::size_t bands : {3, 16, 63}) check_pca(test::cpu(), {11, 30, bands}, 2, 0.1);
+    for (const std::size_t bands : {3, 16, 26, 63}) check_pca(test::cpu(), {11, 30, bands}, 2, 0.1);
+    for (const std::size_t bands : {3, 9, 40}) {
+      check_angles(test::cpu(), bands, 6);
+      check_splits(test::cpu(), bands);
+    }
     CHECK(check_first_component(test::cpu(), {257, 256, 67}, 0.4, 0) >= 2);
   });
 }

@@ -205,7 +205,7 @@ TEST_CASE("excerpts of voxels") {
 }
 
 TEST_CASE("cubes") {
-  for (const CubeShape& shape : {CubeShape{17, 16, 3}, CubeShape{3, 5, 27}, CubeShape{3, 5, 28}}) {
+  for (const CubeShape& shape : {CubeShape{17, 16, 3}, CubeShape{3, 5, 27}, CubeShape{3, 5, 36}}) {
     CAPTURE(shape.bands);
     std::mt19937 random(3);
     const Cube raw = test::make_cube(shape, [&](std::size_t pixel, std::size_t band) {
@@ -230,6 +230,12 @@ TEST_CASE("cubes") {
   }
 }
 
+TEST_CASE("angles of spectra that a group cannot hold") {
+  const Cube raw = test::make_cube({1, 9, 1604}, [](auto pixel, auto band) { return band % (2 + pixel); });
+  const std::vector<cube::PixelPlace> references{{0, 0}, {0, 1}, {0, 2}, {0, 3}, {0, 8}};
+  CHECK(same_on_both([&](const Device& device) { return cube::label_by_angle(device, raw, references, 1); }));
+}
+
 TEST_CASE("sums over a cube, with several tiles to a group") {
   for (const CubeShape& shape : {CubeShape{test::compute_units(), 1800, 20}, CubeShape{3, 5, 19}}) {
     const Cube raw = test::make_cube(shape, [](std::size_t pixel, std::size_t band) {
@@ -243,7 +249,7 @@ TEST_CASE("sums over a cube, with several tiles to a group") {
       const passes::Spectra spectra{values, static_cast<std::uint32_t>(shape.pixels()),
                                     static_cast<std::uint32_t>(shape.bands)};
       const Array<float> basis(device, std::vector<float>(2 * shape.bands + 1, 1));
-      return passes::project_and_sum(device, spectra, basis, {device, shape.pixels()}, {});
+      return passes::project_and_sum(device, spectra, 1, basis, {device, shape.pixels()}, {});
     }));
   }
 }

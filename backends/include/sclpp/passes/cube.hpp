@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "math/clusters.h"
 #include "math/knn_filter.h"
 #include "math/moments.h"
 #include "sclpp/array.hpp"
@@ -56,13 +57,18 @@ bool can_project_and_sum(const Device& device, std::uint32_t bands);
 /// Takes some spectra, and the index of the first.
 using SpectraVisitor = std::function<void(const Spectra&, std::uint32_t)>;
 
+/// The CPU visits blocks that fit in the cache, from several threads. A GPU visits all the spectra at once.
+void visit_in_blocks(const Device& device, const Spectra& spectra, const SpectraVisitor& visit);
+
 /// Whether project_and_sum() can call a visitor, which then spares a pass its reads from memory.
 bool can_visit_blocks(const Device& device);
 
-/// Projects on one component, and returns the sums over the valid pixels that math/moments.h lists. Any
-/// `visit` is called from several threads, for blocks that fit in the cache.
-std::vector<double> project_and_sum(const Device& device, const Spectra& spectra, const Array<float>& basis,
-                                    const Array<float>& projected, const SpectraVisitor& visit);
+/// Projects `spectra.pixels` pixels, `step` apart, on one component, and returns the sums over the valid ones
+/// that math/moments.h lists. Any `visit` needs a step of 1. It is called from several threads, for blocks
+/// that fit in the cache.
+std::vector<double> project_and_sum(const Device& device, const Spectra& spectra, std::uint32_t step,
+                                    const Array<float>& basis, const Array<float>& projected,
+                                    const SpectraVisitor& visit);
 
 /// Scales the guide itself. Only the CPU reports progress, and it may stop short of 1.
 void knn_filter(const Device& device, const Array<float>& probabilities, const Array<float>& guide,
@@ -72,15 +78,36 @@ void knn_filter(const Device& device, const Array<float>& probabilities, const A
 void spectral_angles(const Device& device, const Spectra& spectra, const Array<float>& references,
                      const Array<std::uint8_t>& nearest, const Array<float>& chords);
 
-/// Takes each pixel through a split for each of `parents`.
-void assign_clusters(const Device& device, const Spectra& spectra, const Array<std::uint8_t>& parents,
+/// See math::follow_splits().
+void assign_clusters(const Device& device, const Spectra& spectra, const Array<std::uint8_t>& links,
                      const Array<float>& centres, const Array<std::uint8_t>& clusters);
 
-/// Gives each pixel of either cluster to `parent` or to `child`, by the nearer of two centres. Returns the
-/// sums of both sides. Those of each part are the same on every device, and so are their totals to some 40
-/// bits.
-std::vector<double> divide_cluster(const Device& device, const Spectra& spectra, const Array<float>& centres,
-                                   std::uint32_t parent, std::uint32_t child,
-                                   const Array<std::uint8_t>& clusters);
+/// Room for the members of any one cluster, as math/clusters.h lays them out.
+struct ClusterMembers {
+  ClusterMembers(const Device& device, const Spectra& spectra);
+
+  [[nodiscard]] bool are_packed() const { return packed.size() > 0; }
+
+  /// Empty unless the spectra are short, and the device has room for a copy.
+  Array<float> packed;
+  /// The pixels of a part.
+  std::uint32_t part;
+  Array<std::uint32_t> counts;
+  /// These two have each part's members first: their pixels within the part, and their sides, 0 or 1.
+  Array<std::uint16_t> places;
+  Array<std::uint8_t> sides;
+};
+
+void list_members(const Device& device, const Spectra& spectra, const Array<std::uint8_t>& clusters,
+                  std::uint32_t cluster, const ClusterMembers& members);
+
+/// Puts each member on the side of the nearer of two centres, and returns the sums of both sides. Those of
+/// each part are the same on every device, and so are their totals to some 40 bits.
+std::vector<double> sum_sides(const Device& device, const Spectra& spectra, const ClusterMembers& members,
+                              std::span<const float> centres);
+
+/// Gives the members that are on the second side to `cluster`.
+void move_members(const Device& device, const ClusterMembers& members, const Array<std::uint8_t>& clusters,
+                  std::uint32_t cluster);
 
 }  // namespace sclpp::passes
