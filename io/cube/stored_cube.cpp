@@ -66,7 +66,15 @@ void convert(const std::byte* bytes, const StoredCube& cube, std::span<Real> tar
   visit_type(cube.type, [&]<class T>(T) {
     const auto* source = reinterpret_cast<const T*>(bytes);
     if (!cube.ignored_value) {
-      std::copy_n(source, target.size(), target.data());
+      // The target is seldom in the cache, and plain stores would wait for one line after another.
+      constexpr std::size_t lot = 64;
+      std::size_t done = 0;
+      for (; done + lot <= target.size(); done += lot) {
+        for (std::size_t at = 0; at < lot; at += 64 / sizeof(Real))
+          __builtin_prefetch(&target[std::min(done + 16 * lot + at, target.size() - 1)], 1);
+        std::copy_n(source + done, lot, &target[done]);
+      }
+      std::copy_n(source + done, target.size() - done, target.data() + done);
       return;
     }
     // A header gives a float's digits, which are another number as a double.
