@@ -81,12 +81,14 @@ class TrainJob final : public LearningJob {
     check_model_output(model_, inputs(list));
     const std::vector<LabelledScan> scans = read(list);
     stopwatch.lap("read");
-    VolumeModel model = train_volume(open_device(training_cost(scans, options())), scans, options(),
-                                     progress_bar("training"));
+    const Device device = open_device(training_cost(scans, options()));
+    stopwatch.lap("start");
+    VolumeModel model = train_volume(device, scans, options(), progress_bar("training"));
     stopwatch.lap("train");
     name_classes(model.classes);
     io::write_model(model_, model);
     Report report = describe_model(model);
+    add_device(report, device);
     stopwatch.add_to(report);
     return report;
   }
