@@ -58,14 +58,14 @@ class ClassifyJob final : public Job {
     const TablePrediction prediction =
         classify_table(device, file.table, model, {!labels_only_, decoding_}, progress_bar("classifying"));
     stopwatch.lap("predict");
-    io::write_predictions(output_, prediction, model.classes, file.kept, file.empty_rows, threads());
+    io::write_predictions(output_, prediction, model.classes, file.kept, threads());
     stopwatch.lap("write");
 
     Report report;
     add_table(report, file);
     if (const auto run = std::ranges::find(file.empty_rows, true, &io::EmptyRows::cells);
         run != file.empty_rows.end())
-      add_note(report, fmt::format("empty rows, as on line {}, get no label", run->line));
+      add_note(report, fmt::format("empty rows, as on line {}, are passed over; --keep ties the labels to their rows", run->line));
     add_device(report, device);
     add_caveats(report, model.classifier);
     add_counts(report, model, prediction);

@@ -125,8 +125,6 @@ class TrainJob final : public LearningJob {
     stopwatch.lap("start");
     const TableModel model = train_table(device, file.table, training, progress_bar("training"));
     stopwatch.lap("train");
-    io::write_model(model_, model);
-    stopwatch.lap("write");
 
     Report report = describe_model(model);
     add_table(report, file);
@@ -142,6 +140,8 @@ class TrainJob final : public LearningJob {
         add_importance(report, model.schema,
                        shuffle ? left_out.permutation_importance : trees->impurity_importance);
     }
+    io::write_model(model_, model);
+    stopwatch.lap("write");
     stopwatch.add_to(report);
     return report;
   }

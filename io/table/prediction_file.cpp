@@ -42,7 +42,7 @@ void check_prediction_output(const std::filesystem::path& path) {
 
 void write_predictions(const std::filesystem::path& path, const Prediction& prediction,
                        std::span<const ClassInfo> classes, std::span<const TextColumn> kept,
-                       std::span<const EmptyRows> empty_rows, int threads) {
+                       int threads) {
   check_prediction_output(path);
   const char delimiter = has_extension(path, ".tsv") ? '\t' : ',';
   const std::size_t rows = prediction.classes.size();
@@ -64,14 +64,7 @@ void write_predictions(const std::filesystem::path& path, const Prediction& pred
   OutputFile file(path);
   file.write(header + '\n');
 
-  const std::size_t width = kept.size() + 1 + shares;
-  const std::string empty_cells = width == 1 ? "\"\"\n" : std::string(width - 1, delimiter) + '\n';
   const auto append_row = [&](std::string& text, std::size_t row) {
-    auto run = std::ranges::lower_bound(empty_rows, row, {}, &EmptyRows::row);
-    for (; run != empty_rows.end() && run->row == row; ++run) {
-      for (std::size_t index = 0; index < run->count; ++index)
-        text += run->cells ? empty_cells.c_str() : "\n";
-    }
     for (const TextColumn& column : kept) {
       append_field(text, column.at(row));
       text += delimiter;

@@ -326,14 +326,14 @@ TEST_CASE_FIXTURE(TableFiles, "predictions keep names as text") {
 
   const io::TableFile gaps =
       load("id,a,y\r\n-A+B,1,x\r\n,,\r\n\r\n+/-,2,x\r\n-ve,3,x\r\n,,\r\n", {.keep = {"id"}});
-  io::write_predictions(path() / "p.csv", {{0, 0, 0}, {}}, classes, gaps.kept, gaps.empty_rows);
-  CHECK(read_file(path() / "p.csv") == "id,label\n'-A+B,-1\n,\n\n+/-,-1\n'-ve,-1\n");
+  io::write_predictions(path() / "p.csv", {{0, 0, 0}, {}}, classes, gaps.kept);
+  CHECK(read_file(path() / "p.csv") == "id,label\n'-A+B,-1\n+/-,-1\n'-ve,-1\n");
 
   prediction = {std::vector<std::uint8_t>(40'000), std::vector<float>(40'000)};
   std::string expected = "label\tp_-1\n";
   for (int row = 0; row < 40'000; ++row)
     expected += fmt::format("-1\t{}\n", prediction.probabilities[row] = row);
-  io::write_predictions(path() / "p.tsv", prediction, std::span(classes).first(1), {}, {}, 3);
+  io::write_predictions(path() / "p.tsv", prediction, std::span(classes).first(1), {}, 3);
   CHECK((read_file(path() / "p.tsv") == expected));
   CHECK_ERROR(io::check_prediction_output(path() / "p.npy"), "written as .csv");
 }
