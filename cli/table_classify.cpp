@@ -65,7 +65,9 @@ class ClassifyJob final : public Job {
     add_table(report, file);
     if (const auto run = std::ranges::find(file.empty_rows, true, &io::EmptyRows::cells);
         run != file.empty_rows.end())
-      add_note(report, fmt::format("empty rows, as on line {}, are passed over; --keep ties the labels to their rows", run->line));
+      add_note(report,
+               fmt::format("empty rows, as on line {}, are passed over; --keep ties the labels to their rows",
+                           run->line));
     add_device(report, device);
     add_caveats(report, model.classifier);
     add_counts(report, model, prediction);

@@ -144,7 +144,14 @@ Colour white_in(const DensityCounts& counts) {
   return white_of(std::span(counts).last<colour_levels>());
 }
 
-NucleusMethod levelled(NucleusMethod method, const DensityCounts& counts) {
+/// `sample` gives the counts for a method.
+template <class Sample>
+NucleusMethod levelled(NucleusMethod method, Sample sample) {
+  DensityCounts counts = sample(method);
+  if (shows_grey_tissue(counts)) {
+    method.colours = {};
+    counts = sample(method);
+  }
   method.levels = stain_levels(counts);
   method.white = white_in(counts);
   return method;
@@ -186,6 +193,16 @@ DensityCounts count_densities(const Device& device, const Image& patch, const Nu
                         {whole.width, whole.height, 0}, method);
 }
 
+bool shows_grey_tissue(const DensityCounts& counts) {
+  const auto channel = [&](std::size_t index) { return std::span(counts).subspan(256 * (index + 1), 256); };
+  if (!std::ranges::equal(channel(0), channel(1)) || !std::ranges::equal(channel(0), channel(2)))
+    return false;
+  // Glass and a black border are grey on any slide.
+  const auto levels = channel(0).begin();
+  const int white = white_in(counts).red;
+  return 200 * std::reduce(levels + white / 8, levels + white * 3 / 4) > std::reduce(levels, levels + 256);
+}
+
 StainLevels stain_levels(const DensityCounts& counts) {
   const int of_glass = density_of_glass(white_in(counts));
   Histogram of_stain{};
@@ -196,13 +213,17 @@ StainLevels stain_levels(const DensityCounts& counts) {
 
 NucleusMethod plan_nuclei(const Slide& slide, const NucleiOptions& options, int threads) {
   const NucleusMethod method = unlevelled_method(slide.description(), options);
-  return options.colours ? method : levelled(method, sample_densities(slide, method, threads));
+  return options.colours ? method : levelled(method, [&](const NucleusMethod& tried) {
+    return sample_densities(slide, tried, threads);
+  });
 }
 
 NucleusMethod plan_nuclei(const DeviceImage& rgb, const NucleiOptions& options) {
   plane_of_rgb(rgb);
   const NucleusMethod method = unlevelled_method({.microns_per_pixel = rgb.microns_per_pixel}, options);
-  return options.colours ? method : levelled(method, sample_densities(rgb, method));
+  return options.colours
+             ? method
+             : levelled(method, [&](const NucleusMethod& tried) { return sample_densities(rgb, tried); });
 }
 
 }  // namespace sclpp

@@ -41,8 +41,7 @@ void check_prediction_output(const std::filesystem::path& path) {
 }
 
 void write_predictions(const std::filesystem::path& path, const Prediction& prediction,
-                       std::span<const ClassInfo> classes, std::span<const TextColumn> kept,
-                       int threads) {
+                       std::span<const ClassInfo> classes, std::span<const TextColumn> kept, int threads) {
   check_prediction_output(path);
   const char delimiter = has_extension(path, ".tsv") ? '\t' : ',';
   const std::size_t rows = prediction.classes.size();

@@ -11,7 +11,6 @@ from ._devices import DeviceLike
 
 PIXELS = Types.of("uint8", "uint16", "float32")
 _COMPARTMENTS = np.array(_native.COMPARTMENTS, dtype=object)
-_GREY = "the image is grey, so give the nuclei's brightness, such as value=(0, 0.5)"
 
 Range: TypeAlias = tuple[float, float]
 Region: TypeAlias = tuple[float, float, float, float] | Sequence[Array]
@@ -81,21 +80,6 @@ def colour_image(place: Place, image: Array) -> Any:
     return place.lend(place.pack(image, PIXELS))
 
 
-def check_stained(image: Array, *bounds: Range | None) -> None:
-    """The stain is found by its colour, so a grey image would seem to have no nuclei."""
-    if image.shape[2] == 1 and all(given is None for given in bounds):
-        raise ValueError(_GREY)
-
-
-def _warn_if_grey(image: Array) -> None:
-    """For RGB in which nothing was found. It is no error, since a tile of glass may be grey too."""
-    if len(set(image[0, 0, :3].tolist())) > 1:
-        return
-    sample = image[::8, ::8, :3]
-    if (sample == sample[:, :, :1]).all() and (sample != sample[0, 0]).any():
-        warnings.warn(_GREY, stacklevel=3)
-
-
 def warn_unless_scaled(mpp: float | None) -> None:
     if mpp is None:
         warnings.warn(f"{_native.ASSUMED_MPP} µm a pixel (40x) is assumed; mpp sets the scale", stacklevel=3)
@@ -155,12 +139,14 @@ def nuclei(
 ) -> Objects:
     """Segments and measures the nuclei of an H&E image with the axes (rows, columns, RGB or RGBA).
 
+    In a grey image, which needs no third axis, they are what is dark.
+
     Args:
         image: uint8, uint16, or floats from 0 to 1.
         mpp: Micrometres a pixel. Without it, a warning says that 0.25 is assumed, as for a 40x objective.
         least_area: In square micrometres.
         hue, saturation, value: The colours of nuclei, in place of thresholds from the image. Hue is in
-            degrees, and the others run from 0 to 1. A grey image needs them.
+            degrees, and the others run from 0 to 1.
         region: Keeps the nuclei whose centres lie in (x, y, width, height), or in any of a list of polygons.
     """
     place = place_of(image, device)
@@ -168,11 +154,8 @@ def nuclei(
     # Other colours become 8-bit RGB on the host.
     source = place if place.is_host or _is_rgb8(image) else on_host(device)
     image = with_channels(source.view(image, "the image"))
-    check_stained(image, hue, saturation, value)
     warn_unless_scaled(mpp)
     labels, measures = _native.nuclei(source.target, colour_image(source, image), options, progress)
-    if measures.size == 0 and value is None:
-        _warn_if_grey(image)
     return Objects(place.receive(labels), table_of(measures))
 
 
@@ -195,12 +178,9 @@ def tissue(
     host, place = on_host(device), place_of(image, device)
     options = nuclei_options(real("mpp", mpp), least_area, hue, saturation, value, region)
     image = with_channels(host.view(image, "the image"))
-    check_stained(image, hue, saturation, value)
     (labels, measures, compartments, owners), glands, surface, totals = _native.tissue(
         host.target, colour_image(host, image), options, progress
     )
-    if measures.size == 0 and value is None:
-        _warn_if_grey(image)
     table = table_of(measures)
     table["compartment"], table["gland"] = _COMPARTMENTS.take(compartments), owners
     return Tissue(

@@ -115,6 +115,8 @@ void bind_slide_blocks(nb::module_& module) {
       .def(nb::init<std::size_t, std::size_t, const NucleiOptions&>())
       .def("stain_patches", patches)
       .def("count_densities", count)
+      .def("take_any_colour", [](SlidePlan& plan) { plan.method.colours = {}; })
+      .def_static("shows_grey_tissue", shows_grey_tissue)
       .def("set_levels",
            [](SlidePlan& plan, const DensityCounts& counts) { plan.method.levels = stain_levels(counts); })
       .def("window_around", window)

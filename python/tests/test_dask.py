@@ -138,11 +138,12 @@ def test_a_slide_of_uint16_has_one_white_level(here, slide, gain, dtype):
     np.testing.assert_equal(table, expected.table)
 
 
-def test_a_slide_needs_a_scale_and_colours(here, slide):
+def test_a_slide_needs_a_scale_but_no_colours(here, slide):
     with pytest.warns(UserWarning, match="0.25 µm a pixel"):
         sclpp.dask.nuclei(da.from_array(slide[:50, :50]))
-    with pytest.raises(ValueError, match="grey"):
-        sclpp.dask.nuclei(da.from_array(slide[:, :, 0]), mpp=0.25)
+    labels = sclpp.dask.nuclei(da.from_array(slide[:, :, 0]), mpp=0.25).labels.compute()
+    assert labels.max() > 10
+    np.testing.assert_array_equal(labels, sclpp.nuclei(slide[:, :, 0], mpp=0.25).labels)
 
 
 def test_glass_has_no_nuclei(here):

@@ -178,12 +178,11 @@ def test_no_scale_is_assumed_silently(slide):
             sclpp.tissue(slide, **options)
 
 
-def test_a_grey_image_needs_bounds(slide):
+def test_a_grey_image_has_nuclei_but_no_glands(slide):
     grey = slide[:, :, 0]
-    for call in (sclpp.nuclei, sclpp.tissue):
-        for image in (grey, grey[:, :, None], Image.fromarray(grey)):
-            with pytest.raises(ValueError, match="grey.*value="):
-                call(image, mpp=0.25)
-        with pytest.warns(UserWarning, match="grey.*value="):
-            call(np.dstack([grey] * 3), mpp=0.25)
+    expected = sclpp.nuclei(slide, mpp=0.25).labels.max()
+    for image in (grey, grey[:, :, None], Image.fromarray(grey), np.dstack([grey] * 3)):
+        assert sclpp.nuclei(image, mpp=0.25).labels.max() == pytest.approx(expected, rel=0.1)
+        with pytest.raises(sclpp.Error, match="grey"):
+            sclpp.tissue(image, mpp=0.25)
     assert sclpp.nuclei(grey, mpp=0.25, value=(0, 0.5)).labels.max() > 10

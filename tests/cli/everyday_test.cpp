@@ -44,6 +44,17 @@ TEST_CASE_FIXTURE(test::Studio,
   }
 }
 
+TEST_CASE_FIXTURE(test::Studio, "a grey image has the nuclei of its colour form, and tissue refuses it") {
+  const Image rgb = io::read_image(*this / "tissue.png");
+  std::vector<std::uint8_t> green;
+  for (std::size_t pixel = 0; pixel < rgb.width * rgb.height; ++pixel)
+    green.push_back(rgb.row(0)[3 * pixel + 1]);
+  io::write_image(*this / "grey.png", {ImageLayout::packed(rgb.width, rgb.height, 1), borrow(green.data())});
+  succeed("nuclei --mpp 0.25 --out o tissue.png grey.png");
+  CHECK(succeed("score --instances o/tissue.labels.png o/grey.labels.png")["f1"] > 0.9);
+  check_refused("tissue grey.png --mpp 0.25 --out o", 1, "the image is grey");
+}
+
 TEST_CASE_FIXTURE(test::Studio, "GeoJSON rings are closed and follow the right-hand rule") {
   succeed("nuclei tissue.png --mpp 0.25 --out o");
   const json features = json::parse(read("o/tissue.geojson"))["features"];

@@ -132,6 +132,12 @@ TEST_CASE("a table job that cannot be done says why, and changes nothing") {
   space.check_refused("table train pets.csv --model m --class-weights dog=0", 2, "NAME=WEIGHT");
   space.check_refused("table train pets.csv --model m --method ecoc --importance impurity", 2,
                       "--method forest");
+  const std::string model = space.read("pets.model");
+  CHECK(space
+            .run("table train pets.csv --model pets.model --without-replacement --sample-fraction 1 "
+                 "--importance permutation --trees 2")
+            .status == 1);
+  CHECK((space.read("pets.model") == model));
   space.check_refused("table evaluate pets.csv --folds 3 --group owner", 2, "excludes");
   space.check_refused("table classify typo.csv --model pets.model --out p.csv", 1,
                       "lacks the column \"coat\"");

@@ -23,6 +23,9 @@ Image read_patch(const Slide& slide, const PixelBox& box);
 NucleusMethod unlevelled_method(const SlideDescription& slide, const NucleiOptions& options);
 /// Of one patch.
 DensityCounts count_densities(const Device& device, const Image& patch, const NucleusMethod& method);
+/// Whether the sum over all patches shows tissue without any colour. Such a slide is counted again, and then
+/// segmented, with the colours `HsvBounds{}`.
+bool shows_grey_tissue(const DensityCounts& counts);
 /// From the sum over all patches.
 StainLevels stain_levels(const DensityCounts& counts);
 

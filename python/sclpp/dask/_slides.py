@@ -9,7 +9,6 @@ from .._arrays import Place, on_host
 from .._devices import DeviceLike
 from .._images import (
     Range,
-    check_stained,
     colour_image,
     nuclei_options,
     table_of,
@@ -32,10 +31,13 @@ class _Job(NamedTuple):
     device: DeviceLike
     white: int | None = None
     """Of a slide of uint16. One block cannot tell it."""
+    is_grey: bool = False
     densities: list[int] | None = None
 
     def plan(self) -> _native.SlidePlan:
         plan = _native.SlidePlan(*self.shape, nuclei_options(*self.settings))
+        if self.is_grey:
+            plan.take_any_colour()
         if self.densities is not None:
             plan.set_levels(self.densities)
         return plan
@@ -58,6 +60,13 @@ def _white_level(image: da.Array) -> int:
 
 def _count_densities(job: _Job, patch: np.ndarray) -> Any:
     return job.plan().count_densities(job.colours(on_host("cpu"), patch))
+
+
+def _densities(job: _Job, image: da.Array, patches: list[Box]) -> list[int]:
+    graph = Graph(image)
+    counts = [graph.add(_count_densities, job, graph.window(image, patch)) for patch in patches]
+    total: list[int] = graph.delayed(graph.reduce(add_up, counts)).compute().tolist()
+    return total
 
 
 def _segment(job: _Job, window: np.ndarray, block: Box) -> tuple[Any, ...]:
@@ -104,14 +113,15 @@ def nuclei(
     ).rechunk({2: -1})
     job = _Job(image.shape[:2], (mpp, least_area, hue, saturation, value), device)
     plan = job.plan()
-    check_stained(image, hue, saturation, value)
     warn_unless_scaled(mpp)
     if image.dtype.newbyteorder("=") == np.uint16:
         job = job._replace(white=_white_level(image))
     if patches := plan.stain_patches():
-        graph = Graph(image)
-        counts = [graph.add(_count_densities, job, graph.window(image, patch)) for patch in patches]
-        job = job._replace(densities=graph.delayed(graph.reduce(add_up, counts)).compute().tolist())
+        densities = _densities(job, image, patches)
+        if plan.shows_grey_tissue(densities):
+            job = job._replace(is_grey=True)
+            densities = _densities(job, image, patches)
+        job = job._replace(densities=densities)
 
     graph = Graph(image)
     grid = Grid(image.chunks[:2])
