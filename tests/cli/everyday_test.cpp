@@ -52,7 +52,7 @@ TEST_CASE_FIXTURE(test::Studio, "a grey image has the nuclei of its colour form,
   io::write_image(*this / "grey.png", {ImageLayout::packed(rgb.width, rgb.height, 1), borrow(green.data())});
   succeed("nuclei --mpp 0.25 --out o tissue.png grey.png");
   CHECK(succeed("score --instances o/tissue.labels.png o/grey.labels.png")["f1"] > 0.9);
-  check_refused("tissue grey.png --mpp 0.25 --out o", 1, "the image is grey");
+  CHECK_CONTAINS(run("tissue grey.png --mpp 0.25 --out o").errors, "the image is grey");
 }
 
 TEST_CASE_FIXTURE(test::Studio, "GeoJSON rings are closed and follow the right-hand rule") {

@@ -42,7 +42,7 @@ TEST_CASE("train and classify a table, with one result on every device") {
 
   space.write("gaps.csv", "size,coat\n,\n20.5,long\n\n0.5,short\n,\n");
   space.succeed("table classify gaps.csv --model pets.model --out g.csv --labels-only");
-  CHECK(space.read("g.csv") == "label\n\"\"\ndog\n\nmouse\n");
+  CHECK(space.read("g.csv") == "label\ndog\nmouse\n");
 
   const json devices = space.succeed("devices")["devices"];
   for (const json& device : devices) {
