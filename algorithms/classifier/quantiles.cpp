@@ -13,9 +13,9 @@ namespace {
 /// The end of a run of equal values that is nearest to a share of those from `begin`, and past `begin`.
 std::size_t end_of_share(std::span<const float> sorted, std::size_t begin, std::size_t shares) {
   const std::span rest = sorted.subspan(begin);
-  const auto run = std::ranges::equal_range(rest, rest[(rest.size() - 1) / shares]);
-  const std::size_t short_of = run.begin() - rest.begin();
-  const std::size_t past = run.end() - rest.begin();
+  const auto run = std::equal_range(rest.begin(), rest.end(), rest[(rest.size() - 1) / shares]);
+  const std::size_t short_of = run.first - rest.begin();
+  const std::size_t past = run.second - rest.begin();
   return begin + (short_of > 0 && (short_of + past) * shares >= 2 * rest.size() ? short_of : past);
 }
 
@@ -41,8 +41,10 @@ Bins quantile_bins(std::span<float> values, std::size_t most) {
     value = std::clamp(value, -largest, largest) + 0.0F;
     missing += std::isnan(value) ? 1 : 0;
   }
-  if (missing > 0)
-    count -= std::ranges::remove_if(values, [](float value) { return std::isnan(value); }).size();
+  if (missing > 0) {
+    count = std::remove_if(values.begin(), values.end(), [](float value) { return std::isnan(value); }) -
+            values.begin();
+  }
   hwy::Sorter()(values.data(), count, hwy::SortAscending());
   const std::span sorted = values.first(count);
 

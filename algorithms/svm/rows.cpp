@@ -63,13 +63,14 @@ void add_rows(RowList rows, const double* factors, std::span<double> sum) {
 }
 
 std::array<double, 2> derivatives(const LossAlongStep& loss, double length) {
-  const auto [anchors, shortfalls, gains, penalty, cost] = loss;
+  const double penalty = loss.penalty;
+  const double cost = loss.cost;
   double slope = 0;
   double curvature = 0;
 #pragma omp simd reduction(+ : slope, curvature)
-  for (std::size_t row = 0; row < anchors.size(); ++row) {
-    const double gain = gains[row];
-    const double before = anchors[row] + penalty * shortfalls[row];
+  for (std::size_t row = 0; row < loss.anchors.size(); ++row) {
+    const double gain = loss.gains[row];
+    const double before = loss.anchors[row] + penalty * loss.shortfalls[row];
     const double after = before - length * penalty * gain;
     const double bounded = std::min(std::max(after, 0.0), cost);
     slope += (std::min(std::max(before, 0.0), cost) - bounded) * gain;
