@@ -459,6 +459,10 @@ TEST_CASE("clustering finds separate materials, as the CPU does, and stops when 
   check_materials(cube::cluster(test::device(), materials(2), 7));
   check_materials(cube::cluster(test::device_for_strips(shape), materials(2), 7));
   check_materials(cube::cluster(test::device(), materials(0), 24));
+  // It has no room to pack the spectra.
+  const Device tight = test::device_for_strips(shape);
+  const DeviceCube held = upload(tight, materials(2));
+  check_materials(cube::assign_clusters(tight, held, cube::fit_clusters(tight, held, 7)).read());
   const std::vector<std::uint8_t> clusters = cube::cluster(test::device(), materials(60));
   CHECK(std::set(clusters.begin(), clusters.end()).size() == 25);
   CHECK(clusters == cube::cluster(test::cpu(), materials(60)));
