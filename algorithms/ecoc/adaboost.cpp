@@ -35,6 +35,8 @@ struct BinStump {
 struct Block {
   std::size_t first_row;
   std::size_t count;
+  /// The rows from the first to the end of the class.
+  std::size_t rest;
   std::size_t first_weight;
   int sign;  // +1 in the lower class
 };
@@ -75,8 +77,8 @@ class Booster {
     for (const std::size_t index : {lower, upper}) {
       const std::size_t size = set.class_size(index);
       for (std::size_t row = 0; row < size; row += block_rows) {
-        blocks_.push_back({set.class_begin[index] + row, std::min(block_rows, size - row), placed + row,
-                           index == lower ? 1 : -1});
+        blocks_.push_back({set.class_begin[index] + row, std::min(block_rows, size - row), size - row,
+                           placed + row, index == lower ? 1 : -1});
       }
       placed += size;
     }
@@ -209,7 +211,12 @@ class Booster {
     std::int64_t* balance = tally.balance.data();
     std::int64_t gained = 0;
     const std::int64_t sign = block.sign;
+    const std::size_t last = block.rest - 1;
     for (const std::size_t offset : offsets) {
+      // The processor does not foresee scattered rows, but those chosen lie in clusters.
+      const std::size_t coming = std::min(offset + 256, last);
+      __builtin_prefetch(weights + coming);
+      __builtin_prefetch(rows + coming * features);
       const std::int64_t old = weights[offset];
       const auto weight =
           std::max<std::int64_t>(1, static_cast<std::int64_t>(static_cast<double>(old) * factor));
@@ -217,15 +224,9 @@ class Booster {
       weights[offset] = weight;
       gained += change;
       const std::uint8_t* row = rows + offset * features;
-      std::size_t feature = 0;
-      for (; feature + 8 <= features; feature += 8) {
-        // One load, so that no bin waits for the addition before it.
-        std::uint64_t eight = 0;
-        std::memcpy(&eight, row + feature, 8);
-        for (std::size_t byte = 0; byte < 8; ++byte)
-          balance[(feature + byte) * bins + (eight >> 8 * byte & 255)] += change * sign;
-      }
-      for (; feature < features; ++feature) balance[feature * bins + row[feature]] += change * sign;
+#pragma GCC unroll 8
+      for (std::size_t feature = 0; feature < features; ++feature)
+        balance[feature * bins + row[feature]] += change * sign;
     }
     tally.total += gained;
   }
