@@ -6,6 +6,7 @@
 #include "commands.hpp"
 #include "cube_options.hpp"
 #include "model_report.hpp"
+#include "sclpp/cube_limits.hpp"
 #include "sclpp/host_memory.hpp"
 #include "sclpp/io/libsvm_model.hpp"
 #include "sclpp/io/model_file.hpp"
@@ -108,8 +109,10 @@ class ClassifyJob final : public LabellingJob {
     CubeReader::Input input = open(files);
     CubeModel model = read_model_for(model_, input.raw);
     set_looks(model.classes);
-    // Reading a large cube's strips twice costs less than fresh memory for all of them.
-    stopwatch.lap("open");
+    // Reading a larger cube's strips twice costs about as much as fresh memory for all of them.
+    if (input.raw.cube.shape.values() * sizeof(float) <= cube::most_strip_bytes)
+      input.raw.cube = loaded(input.raw.cube);
+    stopwatch.lap("read");
 
     CubeOptions options = options_;
     options.probabilities = wants_probabilities();

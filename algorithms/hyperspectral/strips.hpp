@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "sclpp/cube.hpp"
+#include "sclpp/cube_limits.hpp"
 #include "sclpp/passes/cube.hpp"
 #include "sclpp/team.hpp"
 
@@ -13,8 +14,6 @@ void check_shape(const CubeShape& shape);
 
 /// Checks the cube too.
 passes::Spectra spectra_of(const DeviceCube& cube);
-
-inline constexpr std::size_t most_strip_bytes = std::size_t{512} << 20;
 
 /// The most lines that the device should be given at a time.
 std::size_t strip_lines(const Device& device, const CubeShape& shape);
