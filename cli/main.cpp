@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <csignal>
+#include <cstdlib>
 
 #include "commands.hpp"
 #include "job.hpp"
@@ -40,6 +41,8 @@ int main(int count, char** words) {  // NOLINT(bugprone-exception-escape): only 
   };
   // A write past the limit on a file's size then fails like any other.
   std::signal(SIGXFSZ, SIG_IGN);
+  // A job has one stream of kernels, and CUDA takes 0.07 s to open the eight queues that it would otherwise.
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
   try {
     run_program(count, words, add_commands);
     return std::fflush(stdout) == 0 ? 0 : complain("cannot write to standard output", "", 1);

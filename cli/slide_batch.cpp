@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 #include "sclpp/io/output_group.hpp"
 #include "sclpp/io/slide_file.hpp"
@@ -136,8 +135,6 @@ void SlideBatchJob::process(const io::SlideEntry& entry, const NucleiOptions& op
 
 Report SlideBatchJob::run() {
   const std::vector<io::SlideEntry> entries = list_entries();
-  // A scan uses one stream, and CUDA takes 0.07 s to open the eight queues that it would otherwise.
-  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
   if (!device_names().empty()) start_device(0);
   std::vector<Path> inputs{list_, database_path_};
   for (const io::SlideEntry& entry : entries)
