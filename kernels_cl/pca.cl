@@ -8,26 +8,26 @@ KERNEL pilot_means(GLOBAL const float* RESTRICT values, GLOBAL float* RESTRICT s
         pilot_mean(values + (u64)shape.first_pixel * shape.bands + ITEM_X, shape.pixels, shape.pitch);
 }
 
-MATH_FUNCTION float4 minus(float4 quad, float4 other) {
-  quad.x -= other.x;
-  quad.y -= other.y;
-  quad.z -= other.z;
-  quad.w -= other.w;
-  return quad;
+MATH_FUNCTION float4 minus(float4 four, float4 other) {
+  four.x -= other.x;
+  four.y -= other.y;
+  four.z -= other.z;
+  four.w -= other.w;
+  return four;
 }
 
 /// Four values of a spectrum from band `column`; zeros past its end.
 MATH_FUNCTION float4 load_quad(GLOBAL const float* row, u32 column, u32 bands, bool aligned) {
-  float4 quad = {0.0f, 0.0f, 0.0f, 0.0f};
+  float4 four = {0.0f, 0.0f, 0.0f, 0.0f};
   if (aligned) {
-    if (column < bands) quad = *(GLOBAL const float4*)(row + column);
-    return quad;
+    if (column < bands) four = *(GLOBAL const float4*)(row + column);
+    return four;
   }
-  if (column < bands) quad.x = row[column];
-  if (column + 1 < bands) quad.y = row[column + 1];
-  if (column + 2 < bands) quad.z = row[column + 2];
-  if (column + 3 < bands) quad.w = row[column + 3];
-  return quad;
+  if (column < bands) four.x = row[column];
+  if (column + 1 < bands) four.y = row[column + 1];
+  if (column + 2 < bands) four.z = row[column + 2];
+  if (column + 3 < bands) four.w = row[column + 3];
+  return four;
 }
 
 /// Fills the tile with the shifted rows of `count` pixels, and marks the invalid ones. An
@@ -48,9 +48,9 @@ MATH_FUNCTION void load_tile(GLOBAL const float* rows, u32 count, MomentsShape s
     for (u32 step = 0; step < MOMENT_LOADS; ++step) {
       const u32 cell = smaller(lot + step * GROUP_SIZE, count * quads - 1);
       const u32 pixel = cell * shape.inverse_quads >> 22;
-      const float4 quad = minus(loaded[step], shifts[cell - pixel * quads]);
-      if (lot + step * GROUP_SIZE < count * quads) tile[cell] = quad;
-      found |= is_finite_value((quad.x + quad.y) + (quad.z + quad.w)) ? 0 : 1U << step;
+      const float4 four = minus(loaded[step], shifts[cell - pixel * quads]);
+      if (lot + step * GROUP_SIZE < count * quads) tile[cell] = four;
+      found |= is_finite_value((four.x + four.y) + (four.z + four.w)) ? 0 : 1U << step;
     }
     for (; found != 0; found &= found - 1) {
       const u32 pixel = smaller(lot + lowest_bit(found) * GROUP_SIZE, count * quads - 1) / quads;
@@ -181,11 +181,11 @@ KERNEL project(GLOBAL const float* RESTRICT values, GLOBAL const float* RESTRICT
   const u32 in_quads = bands % 4 == 0 && (size_t)values % 16 == 0 ? bands : 0;
 #pragma unroll 4
   for (u32 band = 4 * lane; band < in_quads; band += 4 * lanes) {
-    const float4 quad = minus(*(GLOBAL const float4*)(row + band), *(GLOBAL const float4*)(basis + band));
+    const float4 four = minus(*(GLOBAL const float4*)(row + band), *(GLOBAL const float4*)(basis + band));
     UNROLL
     for (u32 slot = 0; slot < WIDTH; ++slot) {
       const float4 weights = *(GLOBAL const float4*)(vectors[slot] + band);
-      sums[slot] += (quad.x * weights.x + quad.y * weights.y) + (quad.z * weights.z + quad.w * weights.w);
+      sums[slot] += (four.x * weights.x + four.y * weights.y) + (four.z * weights.z + four.w * weights.w);
     }
   }
 #pragma unroll 8

@@ -39,11 +39,11 @@ MATH_FUNCTION void load_spectra(GLOBAL const float* corner, u32 count, u32 pitch
     UNROLL
     for (u32 step = 0; step < MOMENT_LOADS; ++step) {
       const u32 start = smaller(pixel_in_tile(place, step), count - 1) * pitch;
-      const float4 quad = *(GLOBAL const float4*)(corner + (start + first_band + 4 * place.column));
-      held[step][0] = quad.x;
-      held[step][1] = quad.y;
-      held[step][2] = quad.z;
-      held[step][3] = quad.w;
+      const float4 four = *(GLOBAL const float4*)(corner + (start + first_band + 4 * place.column));
+      held[step][0] = four.x;
+      held[step][1] = four.y;
+      held[step][2] = four.z;
+      held[step][3] = four.w;
     }
     return;
   }

@@ -8,7 +8,7 @@
 namespace sclpp::cube {
 
 Angles spectral_angles(const Device& device, const DeviceCube& cube, std::span<const float> spectra) {
-  const passes::Spectra own = spectra_of(cube);
+  const passes::Spectra own = spectra_of(device, cube);
   if (spectra.empty() || spectra.size() % own.bands != 0 || spectra.size() / own.bands > most_classes) {
     fail("{} values are not 1 to {} spectra of {} bands", spectra.size(), most_classes, own.bands);
   }

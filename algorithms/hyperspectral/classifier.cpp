@@ -62,7 +62,7 @@ class Chain {
         return;
       }
       if (guided_) covariances_[on].add(on.device, strip);
-      scoring.work_alone(on.device, cube::spectra_of(strip));
+      scoring.work_alone(on.device, cube::spectra_of(on.device, strip));
     });
   }
 
@@ -80,7 +80,7 @@ class Chain {
   void guide(const Member& on, const DeviceCube& strip, std::size_t first_line) {
     if (has_guide_) return;
     gather(on, strip, first_line, guide_, [&](const Array<float>& target, std::size_t first_pixel) {
-      passes::project(on.device, cube::spectra_of(strip), bases_[on], 1, target, first_pixel);
+      passes::project(on.device, cube::spectra_of(on.device, strip), bases_[on], 1, target, first_pixel);
     });
   }
 
@@ -161,7 +161,7 @@ CubeClassifier::CubeClassifier(const Device& device, const CubeModel& model,
 
 cube::Filtered CubeClassifier::operator()(const DeviceCube& prepared) const {
   if (const std::size_t bands = cube::prepared_bands(model_.preparation, model_.bands);
-      cube::spectra_of(prepared).bands != bands) {
+      cube::spectra_of(device_, prepared).bands != bands) {
     fail("the prepared cube has {} bands, but the model has {}", prepared.shape.bands, bands);
   }
   const Member lead{0, device_};

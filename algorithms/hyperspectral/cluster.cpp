@@ -98,7 +98,7 @@ void check_count(std::size_t clusters) {
 ClusterTree fit_clusters(const Device& device, const DeviceCube& cube, std::size_t clusters,
                          const Progress& progress) {
   check_count(clusters);
-  Splitter splitter(device, spectra_of(cube));
+  Splitter splitter(device, spectra_of(device, cube));
   // Equal centres leave every valid pixel on the first side. The second pass sums about the mean that the
   // first finds.
   std::vector<Cluster> found{splitter.divide(std::vector<float>(2 * cube.shape.bands))[0]};
@@ -135,7 +135,7 @@ ClusterTree fit_clusters(const Device& device, const DeviceCube& cube, std::size
 }
 
 Array<std::uint8_t> assign_clusters(const Device& device, const DeviceCube& cube, const ClusterTree& tree) {
-  const passes::Spectra spectra = spectra_of(cube);
+  const passes::Spectra spectra = spectra_of(device, cube);
   check_count(tree.parents.size() + 1);
   if (tree.centres.size() != 2 * tree.parents.size() * spectra.bands)
     fail("the clusters are not of spectra with {} bands", spectra.bands);

@@ -102,7 +102,8 @@ Filtered filter(const Device& device, const DeviceCube& probabilities, const Dev
     fail("the guide is {}x{}x{}, but the probabilities need one of {}x{}x1", guide.shape.lines,
          guide.shape.samples, guide.shape.bands, shape.lines, shape.samples);
   }
-  return Filter(device, shape, options)(spectra_of(probabilities).values, spectra_of(guide).values, progress);
+  return Filter(device, shape, options)(spectra_of(device, probabilities).values,
+                                        spectra_of(device, guide).values, progress);
 }
 
 }  // namespace sclpp::cube

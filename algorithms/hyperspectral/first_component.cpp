@@ -196,7 +196,7 @@ int iterate(const Device& device, const passes::Spectra& spectra, const Sample& 
 
 int project_on_first(const Device& device, const DeviceCube& cube, const Array<float>& projected,
                      Companion companion) {
-  const passes::Spectra spectra = spectra_of(cube);
+  const passes::Spectra spectra = spectra_of(device, cube);
   const bool joins = companion.in_blocks && passes::can_visit_blocks(device);
   if (const std::uint32_t step = sample_step(device, cube.shape); step > 1) {
     const Sample sample = spectra.bands > most_matrix_bands ? sample_with_passes(device, spectra, step)
@@ -220,7 +220,7 @@ int project_on_first(const Device& device, const DeviceCube& cube, const Array<f
 }
 
 DeviceCube first_component(const Device& device, const DeviceCube& cube) {
-  DeviceCube projected{{cube.shape.lines, cube.shape.samples, 1}, {device, spectra_of(cube).pixels}};
+  DeviceCube projected{{cube.shape.lines, cube.shape.samples, 1}, {device, spectra_of(device, cube).pixels}};
   project_on_first(device, cube, projected.values);
   return projected;
 }

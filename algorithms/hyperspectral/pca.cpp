@@ -79,7 +79,7 @@ void Covariance::merge(double count, const std::vector<double>& gap, int threads
 }
 
 void Covariance::add(const Device& device, const DeviceCube& strip, std::uint32_t step) {
-  const passes::Spectra all = spectra_of(strip);
+  const passes::Spectra all = spectra_of(device, strip);
   const std::uint32_t pixels = (all.pixels - 1) / step + 1;
   const std::size_t bands = all.bands;
   // A GPU keeps a matrix for every few thousand pixels, so wide spectra go in smaller lots.
@@ -172,7 +172,7 @@ Array<float> basis_of(const Device& device, const Pca& pca, std::size_t bands) {
 }
 
 Pca fit_pca(const Device& device, const DeviceCube& cube, std::size_t components) {
-  check_components(components, spectra_of(cube).bands);
+  check_components(components, spectra_of(device, cube).bands);
   Covariance covariance(cube.shape.bands);
   covariance.add(device, cube);
   return with_valid_pixels(pca_of(covariance.sums(), components));
@@ -185,7 +185,7 @@ Pca fit_pca(const Device& device, const Cube& cube, std::size_t components, cons
 }
 
 DeviceCube project(const Device& device, const DeviceCube& cube, const Pca& pca) {
-  const passes::Spectra spectra = spectra_of(cube);
+  const passes::Spectra spectra = spectra_of(device, cube);
   const std::size_t components = pca.components.size() / spectra.bands;
   DeviceCube projected{{cube.shape.lines, cube.shape.samples, components},
                        {device, spectra.pixels * components}};

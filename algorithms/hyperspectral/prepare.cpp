@@ -199,7 +199,7 @@ DeviceCube Preparer::operator()(const DeviceCube& strip, std::size_t first_line)
   passes::PreparePlan plan = state.plan;
   plan.white = state.white.for_strip(state.device, first_line, shape.lines);
   plan.dark = state.dark.for_strip(state.device, first_line, shape.lines);
-  plan.shape.pixels = spectra_of(strip).pixels;
+  plan.shape.pixels = spectra_of(state.device, strip).pixels;
   plan.shape.white_pixels = plan.white.size() / shape.bands;
   plan.shape.dark_pixels = plan.dark.size() / shape.bands;
   DeviceCube prepared{{shape.lines, shape.samples, bands()}, {state.device, shape.pixels() * bands()}};

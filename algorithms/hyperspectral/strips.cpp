@@ -33,7 +33,8 @@ void check_shape(const CubeShape& shape) {
   }
 }
 
-passes::Spectra spectra_of(const DeviceCube& cube) {
+passes::Spectra spectra_of(const Device& device, const DeviceCube& cube) {
+  cube.values.check_device(device);
   check_shape(cube.shape);
   if (cube.values.size() < cube.shape.values())
     fail("the cube needs {} values, but has {}", cube.shape.values(), cube.values.size());

@@ -13,7 +13,7 @@ namespace sclpp::cube {
 void check_shape(const CubeShape& shape);
 
 /// Checks the cube too.
-passes::Spectra spectra_of(const DeviceCube& cube);
+passes::Spectra spectra_of(const Device& device, const DeviceCube& cube);
 
 /// The most lines that the device should be given at a time.
 std::size_t strip_lines(const Device& device, const CubeShape& shape);

@@ -254,6 +254,7 @@ TEST_CASE_FIXTURE(Hosted, "an array of another device is refused, either way rou
     CHECK_ERROR(VolumeLabeller(own, like, test::phantom_model()).keep_labels_in(foreign), refusal);
     CHECK_ERROR(Predictor(own, model).scores(foreign, 1), refusal);
     CHECK_ERROR(ResidentPredictor(own, model).predict({own, 1}, {pair.second, 1}), refusal);
+    CHECK_ERROR(cube::fit_pca(own, DeviceCube{{2, 2, 2}, foreign}, 1), refusal);
     CHECK_ERROR(pointer_of(own, foreign), refusal);
   }
 }
