@@ -29,11 +29,17 @@ bool is_device_or_pipe(const fs::path& path) {
 
 /// Follows symbolic links, so that the file they name is replaced and they are kept.
 fs::path resolve(const fs::path& path) {
-  std::error_code error;
-  fs::path target = fs::weakly_canonical(fs::path(".") / path, error);
-  if (error) fail_to_write(path, error.value());
-  // Only a link to a file that does not exist yet is left.
-  return fs::is_symlink(target, error) ? resolve(target.parent_path() / fs::read_symlink(target)) : target;
+  constexpr int most_links = 40;
+  fs::path target = fs::path(".") / path;
+  for (int links = 0; links < most_links; ++links) {
+    std::error_code error;
+    target = fs::weakly_canonical(target, error);
+    if (error) fail_to_write(path, error.value());
+    // Only a link to a file that does not exist yet is left.
+    if (!fs::is_symlink(target, error)) return target;
+    target = target.parent_path() / fs::read_symlink(target);
+  }
+  fail_to_write(path, ELOOP);
 }
 
 /// The only name of a file that was opened without one.

@@ -11,7 +11,7 @@
 #include <numeric>
 
 #include "sclpp/host_memory.hpp"
-#include "sclpp/parallel.hpp"
+#include "sclpp/parallel_shares.hpp"
 
 namespace sclpp::ecoc {
 namespace {
@@ -70,8 +70,7 @@ class Booster {
       : set_(set),
         threads_(thread_count(threads)),
         weights_(allocate_host<std::int64_t>(set.class_size(lower) + set.class_size(upper))),
-        tallies_(threads_, Tally{std::vector<std::int64_t>(set.features * bins), 0}),
-        cursors_(threads_) {
+        tallies_(threads_, Tally{std::vector<std::int64_t>(set.features * bins), 0}) {
     const double roots = std::sqrt(set.class_size(lower)) + std::sqrt(set.class_size(upper));
     std::size_t placed = 0;
     for (const std::size_t index : {lower, upper}) {
@@ -152,26 +151,14 @@ class Booster {
     std::int64_t total;
   };
 
-  struct alignas(64) Cursor {
-    std::atomic<std::size_t> taken;
-  };
-
-  /// Each worker starts with the same blocks in every round, which so stay in its cache, and then helps
-  /// others.
   template <class Visit>
   void for_each_block(Visit visit) {
-    const std::size_t workers = cursors_.size();
-    for (Cursor& cursor : cursors_) cursor.taken.store(0, std::memory_order_relaxed);
-    parallel_for(workers, threads_, [&](std::size_t, int worker) {
-      for (std::size_t turn = 0; turn < workers; ++turn) {
-        const std::size_t owner = (worker + turn) % workers;
-        std::atomic<std::size_t>& taken = cursors_[owner].taken;
-        while (taken * workers + owner < blocks_.size()) {
-          const std::size_t index = taken++ * workers + owner;
-          if (index < blocks_.size()) visit(blocks_[index], worker);
-        }
-      }
-    });
+    const std::size_t workers = tallies_.size();
+    parallel_shares(workers, (blocks_.size() + workers - 1) / workers, threads_,
+                    [&](std::size_t owner, std::size_t piece, int worker) {
+                      if (const std::size_t index = piece * workers + owner; index < blocks_.size())
+                        visit(blocks_[index], worker);
+                    });
   }
 
   [[nodiscard]] std::int64_t total() const { return tallies_[0].total; }
@@ -280,7 +267,6 @@ class Booster {
   std::vector<Block> blocks_;
   std::shared_ptr<std::int64_t[]> weights_;
   std::vector<Tally> tallies_;
-  std::vector<Cursor> cursors_;
   /// Every 64th bin of each feature, in the lower and then the upper class: enough to tell a stump's rarer
   /// side.
   std::vector<std::vector<std::uint8_t>> polls_;

@@ -19,26 +19,17 @@ std::optional<double> number_of(std::string_view text) {
   return value;
 }
 
-/// Equal for texts that count as the same. A leading zero marks a code, so 01 is not 1.
-std::string key_of(const std::string& text, bool fractions = true) {
+/// Equal for texts that count as the same. Zeros can mark a code, so 01 is not 1, and 250.10 is not 250.1.
+std::string key_of(const std::string& text) {
   std::string pointed = text;
   // 1,000 may be a thousand.
   if (const std::size_t comma = text.find(','); comma != std::string::npos && comma + 4 != text.size())
     pointed[comma] = '.';
   const std::optional<double> value = number_of(pointed);
+  if (!value) return text;
   const bool code = text.size() > 1 && text[0] == '0' && pointed[1] != '.';
-  if (!value || code || std::abs(*value) >= 0x1p53 || (!fractions && *value != std::trunc(*value)))
-    return text;
-  return fmt::format("{}", *value + 0.0);
-}
-
-/// As where 1.10 follows 1.9, and so is not 1.1.
-bool are_numbered_in_parts(std::span<const std::string> texts) {
-  std::unordered_set<std::string> ninths;
-  for (const std::string& text : texts) {
-    if (text.ends_with(".9")) ninths.insert(text.substr(0, text.size() - 1) + "10");
-  }
-  return std::ranges::any_of(texts, [&](const std::string& text) { return ninths.contains(text); });
+  if (code || *value != std::trunc(*value) || std::abs(*value) >= 0x1p53) return pointed;
+  return std::to_string(static_cast<std::int64_t>(*value));
 }
 
 void check_rows(const std::optional<TextColumn>& column, std::size_t rows, std::string_view what) {
@@ -62,9 +53,8 @@ TextColumn TextColumn::sorted(std::string name, std::span<const std::string> tex
   std::vector<std::uint32_t> first_of(texts.size());
   std::unordered_map<std::string, std::uint32_t> firsts;
   bool numbers = true;
-  const bool fractions = !are_numbered_in_parts(texts);
   for (std::uint32_t index = 0; index < texts.size(); ++index) {
-    first_of[index] = firsts.try_emplace(key_of(texts[index], fractions), index).first->second;
+    first_of[index] = firsts.try_emplace(key_of(texts[index]), index).first->second;
     if (first_of[index] != index) continue;
     const std::optional<double> number = number_of(texts[index]);
     numbers = numbers && number;
@@ -100,12 +90,10 @@ TextColumn TextColumn::of(std::string name, std::span<const std::string> cells) 
 std::vector<std::uint32_t> match_texts(std::span<const std::string> texts,
                                        std::span<const std::string> known) {
   std::unordered_map<std::string, std::uint32_t> places;
-  const bool fractions = !are_numbered_in_parts(texts) && !are_numbered_in_parts(known);
-  for (std::uint32_t index = 0; index < known.size(); ++index)
-    places.emplace(key_of(known[index], fractions), index);
+  for (std::uint32_t index = 0; index < known.size(); ++index) places.emplace(key_of(known[index]), index);
   std::vector<std::uint32_t> indices;
   for (const std::string& text : texts) {
-    const auto found = places.find(key_of(text, fractions));
+    const auto found = places.find(key_of(text));
     indices.push_back(found == places.end() ? TextColumn::missing : found->second);
   }
   return indices;

@@ -20,9 +20,13 @@ StoredLines read_samples(const fs::path& path, std::size_t first, std::size_t co
   return {{layout.height, layout.width, layout.channels}, Interleave::bip, samples.first_row, samples.values};
 }
 
-StoredLines read_pages(const fs::path& path, const std::vector<TiffPage>& pages, std::size_t first,
-                       std::size_t count, int threads) {
-  const ImageLayout& layout = pages[0].layout;
+ImageLayout layout_of(const Tiff& tiff, const TiffPage& page) {
+  tiff.go_to(page.offset);
+  return tiff_layout(tiff);
+}
+
+StoredLines read_pages(const fs::path& path, const std::vector<TiffPage>& pages, const ImageLayout& layout,
+                       std::size_t first, std::size_t count, int threads) {
   const std::size_t band_bytes = count * layout.stride;
   const auto values = allocate_host_bytes(pages.size() * band_bytes);
   parallel_for(pages.size(), threads, [&](std::size_t band, int) {
@@ -51,7 +55,7 @@ bool is_multiband_tiff(const fs::path& path) {
       return !has_alpha && (channels > 4 || (is_grey && channels != 3));
     }
     const std::vector<TiffPage> pages = pages_of(tiff);
-    return pages.size() > 1 && pages[1].layout == pages[0].layout;
+    return pages.size() > 1 && layout_of(tiff, pages[1]) == layout_of(tiff, pages[0]);
   } catch (const Error&) {
     // Whoever reads it as an image says what is wrong.
     return false;
@@ -62,17 +66,17 @@ StoredCube open_tiff_cube(const fs::path& path, int threads) {
   const Tiff tiff(path);
   const std::optional<double> no_data = tiff.no_data();
   const std::vector<TiffPage> pages = pages_of(tiff);
-  const ImageLayout& layout = pages[0].layout;
+  const ImageLayout layout = layout_of(tiff, pages[0]);
   for (std::size_t page = 1; page < pages.size(); ++page) {
-    if (pages[page].layout != layout || layout.channels > 1)
+    if (layout_of(tiff, pages[page]) != layout || layout.channels > 1)
       fail("the TIFF's {} pages are not bands, which are grey and of one size and type", pages.size());
   }
   StoredCube cube{"TIFF", {layout.height, layout.width, layout.channels * pages.size()}, layout.type};
   byte_count(std::array{cube.shape.lines, cube.shape.samples, cube.shape.bands}, cube.type);
   cube.ignored_value = no_data;
-  cube.fetch = [path, pages, threads](std::size_t first, std::size_t count) {
+  cube.fetch = [path, pages, layout, threads](std::size_t first, std::size_t count) {
     return pages.size() == 1 ? read_samples(path, first, count, threads)
-                             : read_pages(path, pages, first, count, threads);
+                             : read_pages(path, pages, layout, first, count, threads);
   };
   return cube;
 }

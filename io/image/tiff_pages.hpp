@@ -8,7 +8,8 @@ namespace sclpp::io {
 
 struct TiffPage {
   toff_t offset = 0;
-  ImageLayout layout;
+  std::size_t width = 0;
+  std::size_t height = 0;
 };
 
 /// From the current one on, without overviews and masks. It leaves `tiff` at its last directory.

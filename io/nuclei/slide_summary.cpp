@@ -15,7 +15,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr std::string_view summary_suffix = ".summary.json";
 /// Raise it when the same input gives other results, so that no batch resumes across the change.
-constexpr int method_version = 1;
+constexpr int method_version = 2;
 
 std::string dump(const Json& value, int indent = -1) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
@@ -120,27 +120,31 @@ bool OutputFolder::is_own_output(const fs::path& path) const {
   return own_outputs_.contains(real_path(path));
 }
 
-bool OutputFolder::is_free(const std::string& name, const std::string& slide) const {
+bool OutputFolder::is_free(const SlideSummary& wanted) const {
+  const std::string& name = wanted.name;
   // Some file systems ignore case.
   if (names_.contains(lower_case(name))) return false;
   // A.tissue.geojson is a file both of A and of A.tissue.
   if (load(name + ".tissue")) return false;
   const std::optional<SlideSummary> earlier = load(name);
-  if (earlier && dump(earlier->slide) != dump(slide)) return false;
-  const auto is_taken = [&](std::string_view suffix, bool is_written) {
-    const std::string file = name + std::string(suffix);
-    if (inputs_.contains(real_path(folder_ / file))) return true;
-    // Such as a user's ground truth, or the annotations that QuPath saves as NAME.geojson.
-    return fs::exists(folder_ / file) &&
-           (!earlier || (is_written && earlier->complete && !lists(*earlier, file)));
-  };
-  for (std::size_t kind = 0; kind < output_suffixes.size(); ++kind) {
-    const bool is_written = std::ranges::count(kinds_, nucleus_output_names[kind]) > 0;
-    if (is_taken(output_suffixes[kind].small, is_written) ||
-        is_taken(output_suffixes[kind].large, is_written))
-      return false;
+  if (earlier ? dump(earlier->slide) != dump(wanted.slide) : fs::exists(prefix(name) += summary_suffix))
+    return false;
+  if (inputs_.contains(real_path(prefix(name) += summary_suffix))) return false;
+  for (std::size_t index = 0; index < output_suffixes.size(); ++index) {
+    const std::string kind(nucleus_output_names[index]);
+    // The same job writes the same names, and one that broke off may not have listed its files.
+    const bool is_own =
+        earlier &&
+        (!earlier->complete || (earlier->fingerprint == wanted.fingerprint && earlier->files.contains(kind)));
+    const bool may_replace = std::ranges::count(kinds_, kind) > 0 && !is_own;
+    for (const std::string_view suffix : {output_suffixes[index].small, output_suffixes[index].large}) {
+      const std::string file = name + std::string(suffix);
+      if (inputs_.contains(real_path(folder_ / file))) return false;
+      // Such as a user's ground truth, or the annotations that QuPath saves as NAME.geojson.
+      if (may_replace && fs::exists(folder_ / file) && !(earlier && lists(*earlier, file))) return false;
+    }
   }
-  return !is_taken(summary_suffix, false);
+  return true;
 }
 
 std::optional<SlideSummary> OutputFolder::claim(const SlideEntry& entry, const NucleiOptions& options) {
@@ -148,10 +152,10 @@ std::optional<SlideSummary> OutputFolder::claim(const SlideEntry& entry, const N
   const std::string slide = fs::canonical(entry.slide).string();
   const std::string stem = entry.name.empty() ? entry.slide.stem().string() : entry.name;
   if (!entries_.insert({slide, stem, fingerprint}).second) return std::nullopt;
-  std::string name = stem;
-  for (int copy = 2; !is_free(name, slide); ++copy) name = fmt::format("{}-{}", stem, copy);
-  names_.insert(lower_case(name));
-  return SlideSummary{slide, name, fingerprint};
+  SlideSummary summary{slide, stem, fingerprint};
+  for (int copy = 2; !is_free(summary); ++copy) summary.name = fmt::format("{}-{}", stem, copy);
+  names_.insert(lower_case(summary.name));
+  return summary;
 }
 
 std::optional<SlideSummary> OutputFolder::load(const std::string& name) const {

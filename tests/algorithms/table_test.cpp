@@ -53,7 +53,8 @@ TEST_CASE("texts sort by number if all are numbers, and keep their spelling") {
         Texts{"-3", "0.5", "+4", "10"});
   CHECK(TextColumn::of("", Texts{"10", "9", "b", "B"}).texts == Texts{"10", "9", "B", "b"});
   CHECK(TextColumn::of("", Texts{"1", "01", "1.10", "1.1", "1.9"}).texts.size() == 5);
-  CHECK(TextColumn::of("", Texts{"0.5", "0.50", ".5", "0,50", "-0", "0"}).texts == Texts{"-0", "0.5"});
+  CHECK(TextColumn::of("", Texts{"250.1", "250.10", "250,1", "-0", "0"}).texts ==
+        Texts{"-0", "250.1", "250.10"});
   CHECK(TextColumn::of("", Texts{"1", "1,000"}).texts.size() == 2);
   CHECK(match_texts(Texts{"1.10"}, Texts{"1.1", "1.9", "1.10"})[0] == 2);
   CHECK(TextColumn::of("", Texts{"9007199254740993", "9007199254740992"}).texts.size() == 2);

@@ -227,6 +227,7 @@ TEST_SUITE("cli-nuclei") {
     CHECK(names("e.png --outputs csv") == "e ");
     CHECK(names("d.png e.png f.png --db f.nuclei.csv") == "d-2 e-2 f-2 ");
     CHECK(lab.read("d.labels.png") + lab.read("e.labels.png") == "truthtruth");
+    lab.write("d-2.labels.tif", "converted");
     CHECK(names("d-2.labels.png d-2.overlay.png d.png") == "d-2 ");
   }
 

@@ -51,6 +51,8 @@ TEST_CASE_FIXTURE(Files, "a link to a file that is not there yet is kept") {
   file.write("new");
   file.commit();
   CHECK(read_file(path() / "a.txt") == "new");
+  fs::create_symlink("absent/../loop", path() / "loop");
+  CHECK_ERROR(io::check_output(path() / "loop"), "cannot write");
 }
 
 TEST_CASE_FIXTURE(Files, "an unfinished file has no name that an interrupted job could leave behind") {

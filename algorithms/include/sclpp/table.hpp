@@ -12,7 +12,7 @@
 
 namespace sclpp {
 
-/// A text for each row, or none. Spellings of one number, such as 1, +1 and 1.0, are the same text.
+/// A text for each row, or none. Spellings of one whole number, such as 1, +1 and 1.0, are the same text.
 struct TextColumn {
   static constexpr std::uint32_t missing = 0xFFFFFFFF;
 

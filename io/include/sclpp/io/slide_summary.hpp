@@ -75,7 +75,7 @@ class OutputFolder {
 
  private:
   [[nodiscard]] std::optional<SlideSummary> load(const std::string& name) const;
-  [[nodiscard]] bool is_free(const std::string& name, const std::string& slide) const;
+  [[nodiscard]] bool is_free(const SlideSummary& wanted) const;
 
   std::filesystem::path folder_;
   std::string command_;
