@@ -41,10 +41,15 @@ WindowGrid choose_grid(const StartingDevice& device, const SlideDescription& sli
     return {slide, side, side, margin};
   }
 
-  // Large tiles waste least on margins, but each thread needs a few, and many threads much memory.
+  // Large tiles waste least on margins, but each thread needs a few, and 17 bytes for each pixel of its
+  // window.
   constexpr std::size_t largest = 2048;
+  constexpr std::size_t most_pixels_in_hand = 60'000'000;
   const bool has_many = slide.width * slide.height >= largest * largest * 2 * device.threads;
-  std::size_t side = has_many && device.threads <= 16 ? largest : largest / 2;
+  std::size_t side = has_many ? largest : largest / 2;
+  while (side > std::max<std::size_t>(768, 2 * margin) &&
+         (side + 2 * margin) * (side + 2 * margin) * device.threads > most_pixels_in_hand)
+    side -= 256;
   if (spares_memory) side = std::min(side, std::max(round_up(7 * margin, 256), largest / 2));
   std::size_t room = SIZE_MAX;
   if (const Device* open = device.if_open()) {

@@ -99,6 +99,8 @@ def main() -> None:
         space = Workspace(options.sclpp, Path(folder))
         for make, (small, large) in sizes.items():
             for job in make(space, "small", small) + make(space, "large", large):
+                # Replacing an output costs more than making it, so every timed run must find one.
+                space.run(job)
                 *named, (auto, chosen) = (
                     min(space.run(f"{job} --device {device}") for _ in range(options.runs))
                     for device in [*options.devices, "auto"]
