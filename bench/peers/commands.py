@@ -9,6 +9,7 @@ kernels in the binary cache. The last column is auto's time over that of the bes
 
 import argparse
 import json
+import os
 import subprocess
 import tempfile
 import time
@@ -24,6 +25,8 @@ class Workspace:
 
     def run(self, words: str) -> tuple[float, str]:
         """The seconds that a command takes, and the device that it reports."""
+        # Or it would wait for what earlier commands wrote.
+        os.sync()
         start = time.perf_counter()
         done = subprocess.run(
             [self.program, *words.split(), "--json"], cwd=self.folder, check=True, capture_output=True
@@ -99,12 +102,13 @@ def main() -> None:
         space = Workspace(options.sclpp, Path(folder))
         for make, (small, large) in sizes.items():
             for job in make(space, "small", small) + make(space, "large", large):
-                # Replacing an output costs more than making it, so every timed run must find one.
+                # The devices take turns, and each replaces an output, which costs more than making it.
                 space.run(job)
-                *named, (auto, chosen) = (
-                    min(space.run(f"{job} --device {device}") for _ in range(options.runs))
-                    for device in [*options.devices, "auto"]
-                )
+                devices = [*options.devices, "auto"]
+                turns = [
+                    [space.run(f"{job} --device {name}") for name in devices] for _ in range(options.runs)
+                ]
+                *named, (auto, chosen) = map(min, zip(*turns, strict=True))
                 cells = " | ".join(f"{seconds:.3f}" for seconds, _ in named)
                 print(f"| {job} | {cells} | {auto:.3f} | {chosen} | {auto / min(named)[0]:.2f} |", flush=True)
 
