@@ -21,7 +21,12 @@ Team& Segmenter::team() {
   const Device& device = device_.device.get();
   std::call_once(team_made_, [&] {
     const PixelBox last = grid_.block(grid_.size() - 1);
-    team_.emplace(device, grid_.size(), nuclei_cost(static_cast<double>(last.right * last.bottom)));
+    std::vector<Device> members = device.members();
+    // The host's cores decode tiles more slowly than a GPU segments them, so they have no time to spare.
+    if (device.description().is_gpu)
+      std::erase_if(members, [](const Device& member) { return !member.description().is_gpu; });
+    team_.emplace(Device::together(members), grid_.size(),
+                  nuclei_cost(static_cast<double>(last.right * last.bottom)));
   });
   return *team_;
 }
