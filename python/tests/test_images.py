@@ -180,9 +180,9 @@ def test_no_scale_is_assumed_silently(slide):
 
 def test_a_grey_image_has_nuclei_but_no_glands(slide):
     grey = slide[:, :, 0]
-    expected = sclpp.nuclei(slide, mpp=0.25).labels.max()
+    expected = int(sclpp.nuclei(slide, mpp=0.25).labels.max())
     for image in (grey, grey[:, :, None], Image.fromarray(grey), np.dstack([grey] * 3)):
-        assert sclpp.nuclei(image, mpp=0.25).labels.max() == pytest.approx(expected, rel=0.1)
+        assert int(sclpp.nuclei(image, mpp=0.25).labels.max()) == pytest.approx(expected, rel=0.1)
         with pytest.raises(sclpp.Error, match="grey"):
             sclpp.tissue(image, mpp=0.25)
     assert sclpp.nuclei(grey, mpp=0.25, value=(0, 0.5)).labels.max() > 10
