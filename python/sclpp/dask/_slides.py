@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import dask.array as da
@@ -62,7 +63,7 @@ def _count_densities(job: _Job, patch: np.ndarray) -> Any:
     return job.plan().count_densities(job.colours(on_host("cpu"), patch))
 
 
-def _densities(job: _Job, image: da.Array, patches: list[Box]) -> list[int]:
+def _densities(job: _Job, image: da.Array, patches: Sequence[Box]) -> list[int]:
     graph = Graph(image)
     counts = [graph.add(_count_densities, job, graph.window(image, patch)) for patch in patches]
     total: list[int] = graph.delayed(graph.reduce(add_up, counts)).compute().tolist()
