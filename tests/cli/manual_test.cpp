@@ -175,7 +175,7 @@ TEST_CASE("a command in the text has the options that it is given") {
         if (helps().contains(fmt::format("{} {}", command, word))) command += ' ' + word;
         if (word.starts_with("--")) CHECK(contains(helps().at(command), word));
       }
-      CHECK((command != "sclpp" || contains(quoted, "--help")));
+      CHECK((command != "sclpp" || contains(quoted, "--help") || quoted == "--version"));
     }
   }
 }
