@@ -160,4 +160,28 @@ ScanList read_scan_list(const fs::path& path) {
   return list;
 }
 
+void check_apart(std::span<const ScanEntry> training, std::span<const ScanEntry> test) {
+  std::vector<std::string> names;
+  for (const std::span<const ScanEntry> part : {training, test}) {
+    for (const ScanEntry& entry : part) names.push_back(entry.group);
+  }
+  const TextColumn groups = TextColumn::of({}, names);
+  check_groups(groups.texts);
+  std::set<std::string> trained_groups;
+  std::set<std::pair<fs::path, fs::path>> trained_pairs;
+  std::size_t index = 0;
+  for (const ScanEntry& entry : training) {
+    trained_groups.emplace(groups.at(index++));
+    trained_pairs.emplace(identity_of(entry.data), identity_of(entry.labels));
+  }
+  for (const ScanEntry& entry : test) {
+    if (const std::string group(groups.at(index++)); !group.empty() && trained_groups.contains(group)) {
+      fail("the group {} is both trained on and tested; take it out of one list, or rename it in one",
+           quote(group));
+    }
+    if (trained_pairs.contains({identity_of(entry.data), identity_of(entry.labels)}))
+      fail("{} is both trained on and tested, with the same labels", entry.data.string());
+  }
+}
+
 }  // namespace sclpp::io

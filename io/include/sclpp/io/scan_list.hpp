@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -24,5 +25,8 @@ struct ScanList {
 /// case. Relative paths start from the list's folder. A scan or a group has one spelling in all entries.
 /// Throws Error naming the file and the line, also for what could put one patient into two groups.
 ScanList read_scan_list(const std::filesystem::path& path);
+
+/// Throws if a group, or a scan with the same labels, would be both trained on and scored.
+void check_apart(std::span<const ScanEntry> training, std::span<const ScanEntry> test);
 
 }  // namespace sclpp::io
