@@ -45,6 +45,7 @@ sclpp_library(algorithms
   hyperspectral/filter.cpp
   hyperspectral/first_component.cpp
   hyperspectral/guide_survey.cpp
+  hyperspectral/level.cpp
   hyperspectral/pca.cpp
   hyperspectral/prepare.cpp
   hyperspectral/stream.cpp

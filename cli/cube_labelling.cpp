@@ -91,6 +91,22 @@ DeviceCube marked_guide(const Device& device, const Cube& guide, const Cube& pro
   return {guide.shape, {device, marked}};
 }
 
+/// Whether some pixel's bands are shares that add up to 1, and every other pixel is empty or invalid.
+bool holds_probabilities(const Cube& cube) {
+  bool any = false;
+  for (std::size_t line = 0; line < cube.shape.lines; ++line) {
+    const auto values = cube.read(line, 1);
+    for (std::size_t sample = 0; sample < cube.shape.samples; ++sample) {
+      const std::span shares(values.get() + sample * cube.shape.bands, cube.shape.bands);
+      const double sum = std::accumulate(shares.begin(), shares.end(), 0.0);
+      if (sum == 0 || !std::isfinite(sum)) continue;
+      if (std::abs(sum - 1) > 0.01 || std::ranges::min(shares) < 0) return false;
+      any = true;
+    }
+  }
+  return any;
+}
+
 class ClassifyJob final : public LabellingJob {
   void add_options(Command& command) override {
     LabellingJob::add_options(command);
@@ -100,6 +116,7 @@ class ClassifyJob final : public LabellingJob {
     const Option vote =
         command.flag("--vote", vote_, "Give each cluster of like spectra its commonest class");
     command.option("--clusters", clusters_, "How many clusters vote").within(1, most_classes).needs(vote);
+    command.flag("--any-scale", options_.any_scale, "Accept values far larger or smaller than in training");
   }
 
   Report run() override {
@@ -182,6 +199,8 @@ class FilterJob final : public LabellingJob {
     const CubeModel settings = model(shape.bands, input.raw);
     input.raw.cube = loaded(input.raw.cube);
     const Cube probabilities = loaded(unfiltered.cube);
+    if (guide_shape.bands > 1 && holds_probabilities(input.raw.cube) && !holds_probabilities(probabilities))
+      fail("DATA holds probabilities, and {} does not; give the probabilities first", unfiltered_.string());
     stopwatch.lap("read");
 
     const Device device = open_device(cube::stage_cost(guide_shape, cube::Work::covariance));

@@ -6,6 +6,7 @@
 
 #include "hyperspectral/filter.hpp"
 #include "hyperspectral/first_component.hpp"
+#include "hyperspectral/level.hpp"
 #include "hyperspectral/pca.hpp"
 #include "hyperspectral/prepare.hpp"
 #include "hyperspectral/strips.hpp"
@@ -122,6 +123,8 @@ void CubeModel::validate() const {
     fail("the model's class ids do not ascend");
   if (!wavelengths.empty() && wavelengths.size() != bands)
     fail("the model has {} wavelengths for {} bands", wavelengths.size(), bands);
+  if (!std::ranges::all_of(levels, [](double level) { return level > 0 && std::isfinite(level); }))
+    fail("the model has a level that is not a positive number");
   sclpp::validate(classifier, classes.size(), cube::prepared_bands(preparation, bands));
 }
 
@@ -219,9 +222,11 @@ cube::Filtered CubeClassifier::operator()(const cube::RawCube& raw, const Progre
 
 CubeLabels classify_cube(const Device& device, const cube::RawCube& raw, const CubeModel& model,
                          const CubeOptions& options, const Progress& progress) {
+  cube::LevelSample sample(raw);
   const double parts = options.vote_clusters > 0 ? 2 : 1;
   const cube::Filtered filtered =
-      CubeClassifier(device, model, options.filter)(raw, part_of(progress, 0, parts));
+      CubeClassifier(device, model, options.filter)(sample.watched(), part_of(progress, 0, parts));
+  if (!options.any_scale) check_level(sample.level(), model);
   CubeLabels labels{filtered.classes.read(),
                     options.probabilities ? filtered.probabilities.values.read() : std::vector<float>()};
   if (options.vote_clusters > 0) {

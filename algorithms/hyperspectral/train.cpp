@@ -4,6 +4,7 @@
 
 #include "evaluation/rounds.hpp"
 #include "evaluation/sampling.hpp"
+#include "hyperspectral/level.hpp"
 #include "hyperspectral/strips.hpp"
 #include "sclpp/cube_model.hpp"
 #include "sclpp/host_memory.hpp"
@@ -67,9 +68,10 @@ class LabelledPixels {
       fail("there are {} labels for {}x{} pixels", labelled.ids.size(), shape.lines, shape.samples);
     const cube::Preparer preparer(device, labelled.raw, blank_.preparation);
     bands_ = preparer.bands();
+    cube::LevelSample sample(labelled.raw);
     // On the lead alone, which keeps the pixels in order.
     cube::for_each_strip(
-        device.members()[0], labelled.raw.cube, {}, {},
+        device.members()[0], sample.watched().cube, {}, {},
         [&](const Piece&, const DeviceCube& strip, std::size_t first_line) {
           const auto values =
               std::static_pointer_cast<const float[]>(preparer(strip, first_line).values.on_host());
@@ -82,6 +84,8 @@ class LabelledPixels {
             ids.push_back(labelled.ids[place]);
           }
         });
+    if (const double level = sample.level(); level > 0 && !blank_.white && !blank_.preparation.normalise)
+      blank_.levels.push_back(level);
   }
 
   void name_classes(const std::set<std::int64_t>& ids) {

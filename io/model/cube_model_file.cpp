@@ -21,6 +21,7 @@ json describe(const CubeModel& model, ContainerWriter& writer) {
           {"bands", model.bands},
           {"wavelengths", model.wavelengths},
           {"bad_bands", model.bad_bands},
+          {"levels", model.levels},
           {"white", model.white},
           {"dark", model.dark},
           {"preparation",
@@ -44,7 +45,8 @@ CubeModel load_cube_model(const ContainerReader& reader) {
       {whole(preparation.at("smooth")), whole(preparation.at("first_band")),
        whole(preparation.at("end_band")), whole(preparation.at("bands")), preparation.at("normalise")},
       read_classifier(root.at("classifier"), reader),
-      root.contains("bad_bands") ? wholes<std::size_t>(root["bad_bands"]) : std::vector<std::size_t>()};
+      root.contains("bad_bands") ? wholes<std::size_t>(root["bad_bands"]) : std::vector<std::size_t>(),
+      root.value("levels", std::vector<double>())};
 }
 
 }  // namespace sclpp::io

@@ -243,6 +243,7 @@ def classify(
     window: int | None = None,
     vote_clusters: int = 0,
     probabilities: bool = False,
+    any_scale: bool = False,
     device: DeviceLike = "auto",
     progress: Progress = None,
 ) -> Classified:
@@ -254,12 +255,14 @@ def classify(
         neighbours, lambda_, distance, window: As for filter(). 0 neighbours turn it off.
         vote_clusters: If above 0, each of this many clusters takes its commonest class.
         probabilities: Whether to return them, in the order of `model.classes`.
+        any_scale: Accepts values far larger or smaller than in training. A cube on a GPU is never checked.
     """
     place = place_of(cube, device)
     options = _native.CubeOptions(
         filter_options(neighbours, lambda_, distance, window),
         bool(probabilities),
         whole("vote_clusters", vote_clusters),
+        bool(any_scale),
     )
     raw = raw_cube(place, cube, white, dark, wavelengths)
     indices, shares = _native.classify_cube(

@@ -200,7 +200,7 @@ void bind_options(nb::module_& module) {
   nb::class_<FilterOptions>(module, "FilterOptions")
       .def(nb::init<std::size_t, double, Distance, std::size_t>())
       .def_rw("guide_range", &FilterOptions::guide_range);
-  nb::class_<CubeOptions>(module, "CubeOptions").def(nb::init<FilterOptions, bool, std::size_t>());
+  nb::class_<CubeOptions>(module, "CubeOptions").def(nb::init<FilterOptions, bool, std::size_t, bool>());
 }
 
 /// The steps of sclpp.dask.classify_cube().
@@ -226,6 +226,8 @@ void bind_strips(nb::module_& module) {
     const Cube cube = host_cube(reference);
     return Result::of(mean_line(cube), {1, cube.shape.samples, cube.shape.bands});
   });
+  module.def("level_of", [](const Tensor& strip) { return level_of(host_cube(strip)); });
+  module.def("check_level", check_level);
   module.def("survey_guide", [](const Tensor& strip, const FilterOptions& options) {
     const Unlocked unlocked;
     const GuideSurvey survey = survey_guide(host_cube(strip), options);

@@ -75,6 +75,12 @@ def test_the_command_line_gives_the_same_model_and_labels(scene, program):
     np.testing.assert_array_equal(cube.cluster(values, 5) + np.uint8(1), np.load("clusters.npy"))
 
 
+def test_a_cube_in_other_units_is_refused(scene, scene_model):
+    with pytest.raises(ValueError, match="units seem to differ"):
+        cube.classify(scene[0] * 10_000, scene_model)
+    assert cube.classify(scene[0] * 10_000, scene_model, any_scale=True).labels.shape == (48, 30)
+
+
 def test_angles_match_numpy(scene):
     values = scene[0]
     pixels = [(0, 0), (20, 3), (40, 7)]

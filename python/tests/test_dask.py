@@ -169,6 +169,15 @@ def test_a_cube_with_references_and_wide_gaps(here, scene):
     np.testing.assert_allclose(found.probabilities, expected.probabilities, atol=1e-5)
 
 
+def test_the_units_are_judged_on_the_whole_cube(here, scene, scene_model):
+    values = scene[0].copy()
+    values[:12] /= 1000
+    found = sclpp.dask.classify_cube(da.from_array(values, (6, -1, -1)), scene_model)
+    np.testing.assert_array_equal(found.labels, sclpp.cube.classify(values, scene_model).labels)
+    with pytest.raises(ValueError, match="units seem to differ"):
+        sclpp.dask.classify_cube(da.from_array(values * 100, (6, -1, -1)), scene_model)
+
+
 def test_a_forest_takes_a_data_frame(here, samples):
     X = pd.DataFrame(samples[0], columns=list("abcde")).assign(f=["x", "y"] * 150)
     forest = sclpp.dask.fit(sclpp.RandomForestClassifier(3, random_state=0), X, samples[1], parts=9)

@@ -78,6 +78,26 @@ TEST_CASE("the chain equals its stages, the CPU's result, and its result in stri
   CHECK(plain.classes == prediction.classes);
 }
 
+TEST_CASE("a cube's level is the same in strips, and one in other units is refused") {
+  const auto uncalibrated = [](double lamp) {
+    LabelledCube labelled = scene(lamp, 1);
+    labelled.raw.white.reset();
+    return labelled;
+  };
+  const Device in_strips = test::device_for_strips(shape);
+  const LabelledCube training = uncalibrated(100);
+  const CubeModel trained = train_cube(in_strips, std::vector{training}, small_forest());
+  CHECK(trained.levels == std::vector{level_of(training.raw.cube)});
+  std::vector<float> values = test::values_of(training.raw.cube);
+  std::erase_if(values, [](float value) { return std::isnan(value); });
+  std::ranges::sort(values);
+  CHECK(trained.levels.at(0) == doctest::Approx(values[values.size() * 98 / 100]).epsilon(0.02));
+
+  CHECK_NOTHROW(classify_cube(in_strips, uncalibrated(2900).raw, trained));
+  CHECK_THROWS_WITH(classify_cube(in_strips, uncalibrated(3100).raw, trained), doctest::Contains("units"));
+  CHECK_THROWS_WITH(classify_cube(test::device(), uncalibrated(3).raw, trained), doctest::Contains("units"));
+}
+
 TEST_CASE("the chain equals its stages on a cube whose guide is found by iteration") {
   const CubeShape large{260, 255, 64};
   LabelledCube labelled;

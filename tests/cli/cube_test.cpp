@@ -113,6 +113,31 @@ TEST_CASE_FIXTURE(SceneWorkspace, "a cube is trained on, classified and scored")
   }
 }
 
+TEST_CASE_FIXTURE(SceneWorkspace, "a cube in other units than the model's is refused") {
+  const auto put_scaled = [&](const char* name, float factor) {
+    put(name, shape, [&](std::size_t pixel, std::size_t band) { return factor * reflectance(pixel, band); });
+  };
+  put_scaled("percent.hdr", 100);
+  put_scaled("dim.hdr", 0.1F);
+  put("filled.hdr", shape, [](std::size_t pixel, std::size_t band) {
+    return pixel < 300 ? -9999 : pixel < 600 ? 0 : reflectance(pixel, band);
+  });
+  succeed("cube train scene.hdr truth.hdr --model plain.model");
+  succeed("cube train percent.hdr truth.hdr --model percent.model");
+  check_refused("cube classify percent.hdr --model plain.model --out o.npy", 1, "units seem to differ");
+  check_refused("cube classify scene.hdr --model percent.model --out o.npy", 1, "units seem to differ");
+  for (const char* accepted : {"percent.hdr --any-scale", "dim.hdr", "filled.hdr"})
+    succeed(fmt::format("cube classify {} --model plain.model --out o.npy", accepted));
+
+  write("list.csv", "data,labels\nscene.hdr,truth.hdr\npercent.hdr,truth.hdr\n");
+  for (const char* training :
+       {"scene.hdr truth.hdr --normalise", "--list list.csv --method forest --trees 30"}) {
+    succeed(fmt::format("cube train {} --model either.model", training));
+    succeed("cube classify percent.hdr --model either.model --out o.npy");
+    CHECK(accuracy("o.npy") == 1);
+  }
+}
+
 TEST_CASE_FIXTURE(SceneWorkspace, "a linear libsvm model classifies a cube") {
   write("lib.model",
         "svm_type c_svc\nkernel_type linear\nnr_class 2\ntotal_sv 2\nrho 0.2\nlabel 5 2\nprobA -10\nprobB 0\n"
@@ -147,6 +172,7 @@ TEST_CASE_FIXTURE(SceneWorkspace, "filter repeats what classify does") {
   succeed("cube train scene.hdr truth.hdr --model narrow.model --bands 3 --normalise");
   succeed("cube filter masked.hdr guide.hdr --model narrow.model --out d.npy");
   CHECK(succeed("info d.npy")["sum"] == 3 * 799);
+  check_refused("cube filter scene.hdr raw.hdr --out e.npy", 1, "give the probabilities first");
   check_refused("cube filter masked.hdr wide.hdr --model narrow.model --out e.npy", 1, "7 bands");
 }
 
@@ -198,6 +224,21 @@ TEST_CASE_FIXTURE(SceneWorkspace, "evaluate samples, or leaves a cube out") {
   CHECK(succeed("cube evaluate --list list.csv --group data")["rounds"][0]["trained_on"] == 760);
   CHECK(succeed("cube evaluate scene.hdr truth.hdr --test scene.img truth.png")["rounds"][0]["scored"] ==
         760);
+}
+
+TEST_CASE_FIXTURE(SceneWorkspace, "a test list shares no patient with the training") {
+  for (const char* name : {"a.hdr", "b.hdr"}) put(name, shape, reflectance);
+  write("train.csv", "data,labels,group\nscene.hdr,truth.hdr,P1\na.hdr,truth.hdr,2\n");
+  const auto testing = [&](const char* row) {
+    write("test.csv", fmt::format("data,labels,group\n{}\n", row));
+    return "cube evaluate --list train.csv --test test.csv";
+  };
+  CHECK(succeed(testing("b.hdr,truth.hdr,P3"))["rounds"][0]["scored"] == 760);
+  CHECK(succeed(testing("b.hdr,truth.hdr,"))["rounds"][0]["scored"] == 760);
+  check_refused(testing("b.hdr,truth.hdr,P1"), 1, "\"P1\" is both trained on and tested");
+  check_refused(testing("b.hdr,truth.hdr,2.0"), 1, "is both trained on and tested");
+  check_refused(testing("b.hdr,truth.hdr,p 1"), 1, "look like one");
+  check_refused("cube evaluate --list train.csv --test ./a.img truth.hdr", 1, "with the same labels");
 }
 
 TEST_CASE_FIXTURE(SceneWorkspace, "bad input to a cube command is refused, and nothing is lost") {

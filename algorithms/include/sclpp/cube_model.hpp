@@ -27,6 +27,8 @@ struct CubeModel {
   Classifier classifier;
   /// See Cube::bad_bands.
   std::vector<std::size_t> bad_bands{};
+  /// The level_of() each training cube that has one. Empty if the preparation removes the scale.
+  std::vector<double> levels{};
 
   /// Throws if the parts do not fit together.
   void validate() const;
@@ -36,6 +38,12 @@ struct CubeModel {
 
 /// Throws, showing both, unless the cube has the model's bands, wavelengths and kinds of reference.
 void check_fits(const cube::RawCube& raw, const CubeModel& model);
+
+/// The size of a cube's values: what 2% of the positive ones exceed, in a small sample. 0 if it has none.
+/// It reads the whole cube at once.
+double level_of(const Cube& cube);
+/// Throws if a cube of this level seems to be in other units than the model's training cubes.
+void check_level(double level, const CubeModel& model);
 
 struct LabelledCube {
   cube::RawCube raw;
@@ -59,6 +67,8 @@ struct CubeOptions {
   bool probabilities = false;
   /// If above 0, each of this many clusters takes its commonest class. The probabilities stay as they are.
   std::size_t vote_clusters = 0;
+  /// Leaves out classify_cube()'s check_level(). A CubeStream never checks, since its frames may be dark.
+  bool any_scale = false;
 };
 
 struct CubeLabels {

@@ -35,6 +35,10 @@ def _merge(*parts: _native.Scatter) -> _native.Scatter:
     return _native.merge_scatters(parts)
 
 
+def _level(strip: np.ndarray) -> float:
+    return _native.level_of(take_cube(on_host("cpu"), strip))
+
+
 def _score(job: _Job, pca: cube.Pca, strip: np.ndarray, white: Any, dark: Any) -> np.ndarray:
     """The guide, and then the unfiltered probabilities."""
     unfiltered = cube.classify(
@@ -45,6 +49,7 @@ def _score(job: _Job, pca: cube.Pca, strip: np.ndarray, white: Any, dark: Any) -
         wavelengths=job.wavelengths,
         neighbours=0,
         probabilities=True,
+        any_scale=True,
         device=job.device,
     )
     guide = cube.project(_prepared(job, strip, white, dark), pca, device=job.device)
@@ -110,6 +115,7 @@ def classify_cube(
     lambda_: float = 1,
     distance: Distance = "euclidean",
     window: int | None = None,
+    any_scale: bool = False,
     device: DeviceLike = "auto",
 ) -> cube.Classified:
     """sclpp.cube.classify(), in strips of whole lines. The labels and the probabilities are both lazy.
@@ -144,14 +150,19 @@ def classify_cube(
         lambda_=lambda_,
         distance=distance,
         window=window,
+        any_scale=True,
         device="cpu",
     )
 
     graph, raws = _raw_strips(arrays, boxes)
     shared = graph.share(job)
-    scatter = graph.delayed(
-        graph.reduce(_merge, [graph.add(_scatter, shared, *raw) for raw in raws])
+    merged = graph.reduce(_merge, [graph.add(_scatter, shared, *raw) for raw in raws])
+    scatter, *levels = graph.delayed(
+        graph.add(gather, merged, *(graph.add(_level, raw[0]) for raw in raws))
     ).compute()
+    if not any_scale:
+        # By the brightest strip, since others may hold only background.
+        _native.check_level(max(levels), model)
     pca = cube.Pca(*_native.pca_of(scatter, 1))
 
     graph, raws = _raw_strips(arrays, boxes)
