@@ -51,8 +51,8 @@ Protocol ScanProtocol::plan(std::vector<io::ScanEntry>& list, Protocol::Scheme o
     } else {
       std::ranges::copy(read_list(test[0]), std::back_inserter(list));
     }
-    // One scan that is named on both sides, and nothing else, plainly asks for the training accuracy.
-    if (const std::span all(list); all.size() > 2)
+    // To name the only training scan after --test is plainly to ask for the training accuracy.
+    if (const std::span all(list); all.size() > 2 || test.size() == 1)
       io::check_apart(all.first(protocol.first_test), all.subspan(protocol.first_test));
   } else if (protocol.scheme == Scheme::groups) {
     for (const io::ScanEntry& entry : list) {
