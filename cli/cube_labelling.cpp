@@ -91,20 +91,20 @@ DeviceCube marked_guide(const Device& device, const Cube& guide, const Cube& pro
   return {guide.shape, {device, marked}};
 }
 
-/// Whether some pixel's bands are shares that add up to 1, and every other pixel is empty or invalid.
-bool holds_probabilities(const Cube& cube) {
-  bool any = false;
+/// Whether the bands are shares of one total, such as 1 or 255, in all pixels that are not empty or invalid.
+bool holds_shares(const Cube& cube) {
+  double total = 0;
   for (std::size_t line = 0; line < cube.shape.lines; ++line) {
     const auto values = cube.read(line, 1);
     for (std::size_t sample = 0; sample < cube.shape.samples; ++sample) {
       const std::span shares(values.get() + sample * cube.shape.bands, cube.shape.bands);
       const double sum = std::accumulate(shares.begin(), shares.end(), 0.0);
       if (sum == 0 || !std::isfinite(sum)) continue;
-      if (std::abs(sum - 1) > 0.01 || std::ranges::min(shares) < 0) return false;
-      any = true;
+      if (total == 0) total = sum;
+      if (std::abs(sum - total) > 0.1 * total || std::ranges::min(shares) < 0) return false;
     }
   }
-  return any;
+  return total > 0;
 }
 
 class ClassifyJob final : public LabellingJob {
@@ -199,7 +199,8 @@ class FilterJob final : public LabellingJob {
     const CubeModel settings = model(shape.bands, input.raw);
     input.raw.cube = loaded(input.raw.cube);
     const Cube probabilities = loaded(unfiltered.cube);
-    if (guide_shape.bands > 1 && holds_probabilities(input.raw.cube) && !holds_probabilities(probabilities))
+    if (guide_shape.bands > 1 && guide_shape.bands < shape.bands && holds_shares(input.raw.cube) &&
+        !holds_shares(probabilities))
       fail("DATA holds probabilities, and {} does not; give the probabilities first", unfiltered_.string());
     stopwatch.lap("read");
 

@@ -20,6 +20,7 @@ class LearningJob : public Job {
         .called("NAME");
     command.option("--sample", options_.sample, "Share of each class to train on: 1, or 0.05 when sampling")
         .within(1e-9, 1);
+    command.flag("--any-scale", options_.any_scale, "Let the model take values of any size");
     looks_.add_options(command);
     reader_.add_options(command);
     add_preparation_options(command, options_.preparation);

@@ -123,8 +123,9 @@ void CubeModel::validate() const {
     fail("the model's class ids do not ascend");
   if (!wavelengths.empty() && wavelengths.size() != bands)
     fail("the model has {} wavelengths for {} bands", wavelengths.size(), bands);
-  if (!std::ranges::all_of(levels, [](double level) { return level > 0 && std::isfinite(level); }))
-    fail("the model has a level that is not a positive number");
+  for (const auto& [median, peak] : levels) {
+    if (!(median > 0 && median <= peak)) fail("the model has a level of {} to {}", median, peak);
+  }
   sclpp::validate(classifier, classes.size(), cube::prepared_bands(preparation, bands));
 }
 
@@ -226,7 +227,7 @@ CubeLabels classify_cube(const Device& device, const cube::RawCube& raw, const C
   const double parts = options.vote_clusters > 0 ? 2 : 1;
   const cube::Filtered filtered =
       CubeClassifier(device, model, options.filter)(sample.watched(), part_of(progress, 0, parts));
-  if (!options.any_scale) check_level(sample.level(), model);
+  if (const auto level = sample.level(); level && !options.any_scale) check_level(*level, model);
   CubeLabels labels{filtered.classes.read(),
                     options.probabilities ? filtered.probabilities.values.read() : std::vector<float>()};
   if (options.vote_clusters > 0) {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sclpp/cube_model.hpp"
-
 namespace sclpp {
 namespace cube {
 
@@ -26,40 +24,43 @@ void LevelSample::take(const float* strip, std::size_t first_line, std::size_t c
   for (std::size_t slot = 0; slot < lines_; ++slot) {
     const std::size_t line = (2 * slot + 1) * shape.lines / (2 * lines_);
     if (line < first_line || line >= first_line + count) continue;
-    // A prime stride keeps out of step with the bands.
-    for (std::size_t index = slot * from_each_; index < (slot + 1) * from_each_; ++index)
-      values_[index] = strip[(line - first_line) * width + index * 2'654'435'761U % width];
+    for (std::size_t index = slot * from_each_; index < (slot + 1) * from_each_; ++index) {
+      // Steps of the golden ratio cover a line evenly, and keep out of step with the bands.
+      const double along = static_cast<std::uint32_t>(index * 2'654'435'769U) * 0x1p-32;
+      values_[index] = strip[(line - first_line) * width + static_cast<std::size_t>(along * width)];
+    }
   }
 }
 
-double LevelSample::level() const {
+std::optional<CubeLevel> LevelSample::level() const {
   std::vector<float> positive = values_;
   std::erase_if(positive, [](float value) { return value <= 0 || !std::isfinite(value); });
-  if (positive.empty()) return 0;
-  const auto bright = positive.end() - 1 - std::ssize(positive) / 50;
-  std::ranges::nth_element(positive, bright);
-  return *bright;
+  if (positive.empty()) return {};
+  const auto median = positive.begin() + std::ssize(positive) / 2;
+  std::ranges::nth_element(positive, median);
+  return {{*median, *std::max_element(median, positive.end())}};
 }
 
 }  // namespace cube
 
-double level_of(const Cube& cube) {
+std::optional<CubeLevel> level_of(const Cube& cube) {
   cube::LevelSample sample({cube});
   sample.watched().cube.read(0, cube.shape.lines);
   return sample.level();
 }
 
-void check_level(double level, const CubeModel& model) {
-  // Scenes differ by less than this, and units, such as shares and percent, by more.
-  constexpr double most_ratio = 30;
-  if (level == 0 || model.levels.empty()) return;
-  const auto [least, greatest] = std::ranges::minmax(model.levels);
-  if (level >= least / most_ratio && level <= greatest * most_ratio) return;
+void check_level(const CubeLevel& level, const CubeModel& model) {
+  if (model.levels.empty()) return;
+  // A median against a peak, so that neither dark backgrounds nor glints set two scenes apart.
+  constexpr double most_ratio = 6;
+  const auto [median, peak] = level;
+  for (const auto& [trained_median, trained_peak] : model.levels) {
+    if (median <= most_ratio * trained_peak && trained_median <= most_ratio * peak) return;
+  }
   fail(
-      "the cube's values reach about {:.3g}, but those of the training {:.3g}, so their units seem to "
-      "differ; "
+      "the cube's values are around {:.3g}, but the training's around {:.3g}, so their units seem to differ; "
       "rescale the cube, train with a white reference or normalising, or set any-scale to accept it",
-      level, std::clamp(level, least, greatest));
+      median, model.levels[0][0]);
 }
 
 }  // namespace sclpp

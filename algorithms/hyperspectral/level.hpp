@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "sclpp/cube_stages.hpp"
+#include "sclpp/cube_model.hpp"
 
 namespace sclpp::cube {
 
@@ -17,7 +17,7 @@ class LevelSample {
   /// The cube to read in place of the one given.
   [[nodiscard]] const RawCube& watched() const { return watched_; }
   /// Once all of watched() has been read.
-  [[nodiscard]] double level() const;
+  [[nodiscard]] std::optional<CubeLevel> level() const;
 
  private:
   void take(const float* strip, std::size_t first_line, std::size_t count);

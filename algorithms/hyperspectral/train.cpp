@@ -15,14 +15,14 @@ namespace {
 /// The valid labelled pixels of some cubes, cube after cube, with their prepared spectra.
 class LabelledPixels {
  public:
-  LabelledPixels(const Device& device, std::span<const LabelledCube> cubes,
-                 const cube::Preparation& preparation) {
+  LabelledPixels(const Device& device, std::span<const LabelledCube> cubes, const CubeTrainOptions& options) {
     if (cubes.empty()) fail("there are no cubes");
     const cube::RawCube& first = cubes[0].raw;
     blank_.bands = first.cube.shape.bands;
     blank_.white = first.white.has_value();
     blank_.dark = first.dark.has_value();
-    blank_.preparation = preparation;
+    blank_.preparation = options.preparation;
+    keeps_levels_ = !blank_.white && !options.preparation.normalise && !options.any_scale;
     std::vector<std::int64_t> ids;
     for (const LabelledCube& labelled : cubes) {
       try {
@@ -45,6 +45,7 @@ class LabelledPixels {
   }
   /// The index of an entry's pixel in its cube.
   [[nodiscard]] std::size_t place(std::size_t entry) const { return places_[entry]; }
+  [[nodiscard]] const std::optional<CubeLevel>& level(std::size_t cube) const { return levels_[cube]; }
 
   [[nodiscard]] CubeModel train(const Device& device, std::span<const std::size_t> entries,
                                 const ClassifierOptions& options, const Progress& progress) const {
@@ -52,11 +53,16 @@ class LabelledPixels {
     TrainingSet set;
     set.samples = {entries.size(), bands_, values};
     set.class_count = blank_.classes.size();
+    std::vector<bool> is_used(levels_.size());
     for (const std::size_t entry : entries) {
+      is_used[std::ranges::upper_bound(starts_, entry) - starts_.begin() - 1] = true;
       std::copy_n(&spectra_[entry * bands_], bands_, &values[set.classes.size() * bands_]);
       set.classes.push_back(classes_[entry]);
     }
     CubeModel model = blank_;
+    for (std::size_t cube = 0; cube < levels_.size(); ++cube) {
+      if (const auto& own = levels_[cube]; own && is_used[cube]) model.levels.push_back(*own);
+    }
     model.classifier = train_classifier(device, set, options, progress);
     return model;
   }
@@ -84,8 +90,7 @@ class LabelledPixels {
             ids.push_back(labelled.ids[place]);
           }
         });
-    if (const double level = sample.level(); level > 0 && !blank_.white && !blank_.preparation.normalise)
-      blank_.levels.push_back(level);
+    levels_.push_back(keeps_levels_ ? sample.level() : std::nullopt);
   }
 
   void name_classes(const std::set<std::int64_t>& ids) {
@@ -97,8 +102,10 @@ class LabelledPixels {
     blank_.classes = cube_classes(std::vector(ids.begin(), ids.end()));
   }
 
-  /// Without its classifier.
+  /// Without its classifier and levels.
   CubeModel blank_;
+  bool keeps_levels_ = false;
+  std::vector<std::optional<CubeLevel>> levels_;
   std::size_t bands_ = 0;
   std::vector<float> spectra_;
   std::vector<std::uint32_t> places_;
@@ -120,7 +127,7 @@ std::vector<ClassInfo> cube_classes(std::span<const std::int64_t> ids) {
 
 CubeModel train_cube(const Device& device, std::span<const LabelledCube> cubes,
                      const CubeTrainOptions& options, const Progress& progress) {
-  const LabelledPixels pixels(device, cubes, options.preparation);
+  const LabelledPixels pixels(device, cubes, options);
   const Dataset data = pixels.dataset(options.sample.value_or(1), options.classifier.seed);
   return pixels.train(device, stratified_sample(data.truth, data.sample, data.seed), options.classifier,
                       progress);
@@ -129,7 +136,7 @@ CubeModel train_cube(const Device& device, std::span<const LabelledCube> cubes,
 CubeEvaluation evaluate_cube(const Device& device, std::span<const LabelledCube> cubes,
                              const Protocol& protocol, const CubeTrainOptions& options,
                              const cube::FilterOptions& filter, const Progress& progress) {
-  const LabelledPixels pixels(device, cubes, options.preparation);
+  const LabelledPixels pixels(device, cubes, options);
   const Dataset data =
       pixels.dataset(options.sample.value_or(protocol.scheme == Protocol::Scheme::sampling ? 0.05 : 1),
                      options.classifier.seed);
@@ -146,6 +153,11 @@ CubeEvaluation evaluate_cube(const Device& device, std::span<const LabelledCube>
         const std::size_t begin = data.item_starts[index];
         const std::size_t end = data.item_starts[index + 1];
         if (std::ranges::count(split.scored.subspan(begin, end - begin), 1) == 0) continue;
+        try {
+          if (const auto& level = pixels.level(index)) check_level(*level, model);
+        } catch (const Error& error) {
+          fail("cube {}: {}", index + 1, error.what());
+        }
         const std::vector<std::uint8_t> classes = classifier(cubes[index].raw).classes.read();
         for (std::size_t entry = begin; entry < end; ++entry)
           predicted[variant * data.truth.size() + entry] = classes[pixels.place(entry)];

@@ -46,7 +46,7 @@ CubeModel load_cube_model(const ContainerReader& reader) {
        whole(preparation.at("end_band")), whole(preparation.at("bands")), preparation.at("normalise")},
       read_classifier(root.at("classifier"), reader),
       root.contains("bad_bands") ? wholes<std::size_t>(root["bad_bands"]) : std::vector<std::size_t>(),
-      root.value("levels", std::vector<double>())};
+      root.value("levels", std::vector<CubeLevel>())};
 }
 
 }  // namespace sclpp::io

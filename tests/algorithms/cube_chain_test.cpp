@@ -87,14 +87,18 @@ TEST_CASE("a cube's level is the same in strips, and one in other units is refus
   const Device in_strips = test::device_for_strips(shape);
   const LabelledCube training = uncalibrated(100);
   const CubeModel trained = train_cube(in_strips, std::vector{training}, small_forest());
-  CHECK(trained.levels == std::vector{level_of(training.raw.cube)});
+  REQUIRE(trained.levels.size() == 1);
+  CHECK(trained.levels[0] == level_of(training.raw.cube));
   std::vector<float> values = test::values_of(training.raw.cube);
   std::erase_if(values, [](float value) { return std::isnan(value); });
   std::ranges::sort(values);
-  CHECK(trained.levels.at(0) == doctest::Approx(values[values.size() * 98 / 100]).epsilon(0.02));
+  CHECK(trained.levels[0][0] == doctest::Approx(values[values.size() / 2]).epsilon(0.02));
+  CHECK(trained.levels[0][1] == doctest::Approx(values.back()).epsilon(0.1));
 
-  CHECK_NOTHROW(classify_cube(in_strips, uncalibrated(2900).raw, trained));
-  CHECK_THROWS_WITH(classify_cube(in_strips, uncalibrated(3100).raw, trained), doctest::Contains("units"));
+  const double brightest_lamp = 100 * 6 * trained.levels[0][1] / trained.levels[0][0];
+  CHECK_NOTHROW(classify_cube(in_strips, uncalibrated(0.99 * brightest_lamp).raw, trained));
+  CHECK_THROWS_WITH(classify_cube(in_strips, uncalibrated(1.01 * brightest_lamp).raw, trained),
+                    doctest::Contains("units"));
   CHECK_THROWS_WITH(classify_cube(test::device(), uncalibrated(3).raw, trained), doctest::Contains("units"));
 }
 

@@ -122,12 +122,21 @@ TEST_CASE_FIXTURE(SceneWorkspace, "a cube in other units than the model's is ref
   put("filled.hdr", shape, [](std::size_t pixel, std::size_t band) {
     return pixel < 300 ? -9999 : pixel < 600 ? 0 : reflectance(pixel, band);
   });
+  put("glints.hdr", shape, [](std::size_t pixel, std::size_t band) {
+    return band == 0 || pixel % 9 == 0 ? 65535 : reflectance(pixel, band);
+  });
+  put("speck.hdr", shape, [](std::size_t pixel, std::size_t band) {
+    return reflectance(pixel, band) * (pixel / 8 == 51 ? 1 : 0.001F);
+  });
   succeed("cube train scene.hdr truth.hdr --model plain.model");
   succeed("cube train percent.hdr truth.hdr --model percent.model");
   check_refused("cube classify percent.hdr --model plain.model --out o.npy", 1, "units seem to differ");
   check_refused("cube classify scene.hdr --model percent.model --out o.npy", 1, "units seem to differ");
-  for (const char* accepted : {"percent.hdr --any-scale", "dim.hdr", "filled.hdr"})
+  for (const char* accepted : {"percent.hdr --any-scale", "dim.hdr", "filled.hdr", "glints.hdr", "speck.hdr"})
     succeed(fmt::format("cube classify {} --model plain.model --out o.npy", accepted));
+  const std::string evaluate = "cube evaluate scene.hdr truth.hdr --test percent.hdr truth.hdr";
+  check_refused(evaluate, 1, "cube 2: the cube's values");
+  succeed(evaluate + " --any-scale");
 
   write("list.csv", "data,labels\nscene.hdr,truth.hdr\npercent.hdr,truth.hdr\n");
   for (const char* training :
@@ -172,7 +181,12 @@ TEST_CASE_FIXTURE(SceneWorkspace, "filter repeats what classify does") {
   succeed("cube train scene.hdr truth.hdr --model narrow.model --bands 3 --normalise");
   succeed("cube filter masked.hdr guide.hdr --model narrow.model --out d.npy");
   CHECK(succeed("info d.npy")["sum"] == 3 * 799);
-  check_refused("cube filter scene.hdr raw.hdr --out e.npy", 1, "give the probabilities first");
+  put("lit.hdr", shape, [](std::size_t pixel, std::size_t band) { return pixel * reflectance(pixel, band); });
+  put("bytes.hdr", {20, 40, 4},
+      [](std::size_t pixel, std::size_t band) { return band == tissue(pixel) ? 255 : 0; });
+  for (const char* shares : {"raw.hdr", "bytes.hdr"})
+    check_refused(fmt::format("cube filter lit.hdr {} --out e.npy", shares), 1,
+                  "give the probabilities first");
   check_refused("cube filter masked.hdr wide.hdr --model narrow.model --out e.npy", 1, "7 bands");
 }
 
@@ -239,6 +253,8 @@ TEST_CASE_FIXTURE(SceneWorkspace, "a test list shares no patient with the traini
   check_refused(testing("b.hdr,truth.hdr,2.0"), 1, "is both trained on and tested");
   check_refused(testing("b.hdr,truth.hdr,p 1"), 1, "look like one");
   check_refused("cube evaluate --list train.csv --test ./a.img truth.hdr", 1, "with the same labels");
+  write("train.csv", "data,labels,group\nscene.hdr,truth.hdr,P1\n");
+  check_refused(testing("b.hdr,truth.hdr,P1"), 1, "is both trained on and tested");
 }
 
 TEST_CASE_FIXTURE(SceneWorkspace, "bad input to a cube command is refused, and nothing is lost") {

@@ -14,6 +14,9 @@ namespace sclpp {
 /// Named by their ids. Four classes are green, red, blue and black: normal, tumour, vessels, background.
 std::vector<ClassInfo> cube_classes(std::span<const std::int64_t> ids);
 
+/// The size of a cube's values: the median and the greatest of the positive ones, in a small sample.
+using CubeLevel = std::array<double, 2>;
+
 struct CubeModel {
   /// By ascending id. Training gives none the id 0.
   std::vector<ClassInfo> classes;
@@ -27,8 +30,8 @@ struct CubeModel {
   Classifier classifier;
   /// See Cube::bad_bands.
   std::vector<std::size_t> bad_bands{};
-  /// The level_of() each training cube that has one. Empty if the preparation removes the scale.
-  std::vector<double> levels{};
+  /// Of the training cubes. Empty if the preparation removes the scale.
+  std::vector<CubeLevel> levels{};
 
   /// Throws if the parts do not fit together.
   void validate() const;
@@ -39,11 +42,10 @@ struct CubeModel {
 /// Throws, showing both, unless the cube has the model's bands, wavelengths and kinds of reference.
 void check_fits(const cube::RawCube& raw, const CubeModel& model);
 
-/// The size of a cube's values: what 2% of the positive ones exceed, in a small sample. 0 if it has none.
-/// It reads the whole cube at once.
-double level_of(const Cube& cube);
-/// Throws if a cube of this level seems to be in other units than the model's training cubes.
-void check_level(double level, const CubeModel& model);
+/// Nothing if the sample has no positive value. It reads the whole cube at once.
+std::optional<CubeLevel> level_of(const Cube& cube);
+/// Throws if a cube of this level seems to be in other units than all the model's training cubes.
+void check_level(const CubeLevel& level, const CubeModel& model);
 
 struct LabelledCube {
   cube::RawCube raw;
@@ -56,6 +58,8 @@ struct CubeTrainOptions {
   std::optional<double> sample{};
   cube::Preparation preparation{};
   ClassifierOptions classifier{};
+  /// The model keeps no levels, and so takes a cube of any.
+  bool any_scale = false;
 };
 
 CubeModel train_cube(const Device& device, std::span<const LabelledCube> cubes,

@@ -35,7 +35,7 @@ def _merge(*parts: _native.Scatter) -> _native.Scatter:
     return _native.merge_scatters(parts)
 
 
-def _level(strip: np.ndarray) -> float:
+def _level(strip: np.ndarray) -> list[float] | None:
     return _native.level_of(take_cube(on_host("cpu"), strip))
 
 
@@ -160,9 +160,9 @@ def classify_cube(
     scatter, *levels = graph.delayed(
         graph.add(gather, merged, *(graph.add(_level, raw[0]) for raw in raws))
     ).compute()
-    if not any_scale:
-        # By the brightest strip, since others may hold only background.
-        _native.check_level(max(levels), model)
+    if not any_scale and any(levels):
+        medians, peaks = zip(*filter(None, levels), strict=True)
+        _native.check_level([np.median(medians), max(peaks)], job.model)
     pca = cube.Pca(*_native.pca_of(scatter, 1))
 
     graph, raws = _raw_strips(arrays, boxes)
