@@ -223,11 +223,12 @@ cube::Filtered CubeClassifier::operator()(const cube::RawCube& raw, const Progre
 
 CubeLabels classify_cube(const Device& device, const cube::RawCube& raw, const CubeModel& model,
                          const CubeOptions& options, const Progress& progress) {
-  cube::LevelSample sample(raw);
+  std::optional<cube::LevelSample> sample;
+  if (!options.any_scale && !model.levels.empty()) sample.emplace(raw);
   const double parts = options.vote_clusters > 0 ? 2 : 1;
-  const cube::Filtered filtered =
-      CubeClassifier(device, model, options.filter)(sample.watched(), part_of(progress, 0, parts));
-  if (const auto level = sample.level(); level && !options.any_scale) check_level(*level, model);
+  const cube::Filtered filtered = CubeClassifier(device, model, options.filter)(
+      sample ? sample->watched() : raw, part_of(progress, 0, parts));
+  if (const auto level = sample ? sample->level() : std::nullopt) check_level(*level, model);
   CubeLabels labels{filtered.classes.read(),
                     options.probabilities ? filtered.probabilities.values.read() : std::vector<float>()};
   if (options.vote_clusters > 0) {

@@ -22,12 +22,13 @@ class LabelledPixels {
     blank_.white = first.white.has_value();
     blank_.dark = first.dark.has_value();
     blank_.preparation = options.preparation;
-    keeps_levels_ = !blank_.white && !options.preparation.normalise && !options.any_scale;
+    const bool scale_matters = !blank_.white && !options.preparation.normalise && !options.any_scale;
     std::vector<std::int64_t> ids;
     for (const LabelledCube& labelled : cubes) {
       try {
         check_fits(labelled.raw, blank_);
-        gather(device, labelled, ids);
+        const std::optional<CubeLevel> level = gather(device, labelled, ids);
+        levels_.push_back(scale_matters ? level : std::nullopt);
         if (blank_.wavelengths.empty()) blank_.wavelengths = labelled.raw.cube.wavelengths;
         if (blank_.bad_bands.empty()) blank_.bad_bands = labelled.raw.cube.bad_bands;
       } catch (const Error& error) {
@@ -45,7 +46,14 @@ class LabelledPixels {
   }
   /// The index of an entry's pixel in its cube.
   [[nodiscard]] std::size_t place(std::size_t entry) const { return places_[entry]; }
-  [[nodiscard]] const std::optional<CubeLevel>& level(std::size_t cube) const { return levels_[cube]; }
+
+  void check_units(std::size_t cube, const CubeModel& model) const {
+    try {
+      if (const auto& level = levels_[cube]) check_level(*level, model);
+    } catch (const Error& error) {
+      fail("cube {}: {}", cube + 1, error.what());
+    }
+  }
 
   [[nodiscard]] CubeModel train(const Device& device, std::span<const std::size_t> entries,
                                 const ClassifierOptions& options, const Progress& progress) const {
@@ -68,7 +76,9 @@ class LabelledPixels {
   }
 
  private:
-  void gather(const Device& device, const LabelledCube& labelled, std::vector<std::int64_t>& ids) {
+  /// Returns the cube's level.
+  std::optional<CubeLevel> gather(const Device& device, const LabelledCube& labelled,
+                                  std::vector<std::int64_t>& ids) {
     const CubeShape& shape = labelled.raw.cube.shape;
     if (labelled.ids.size() != shape.pixels())
       fail("there are {} labels for {}x{} pixels", labelled.ids.size(), shape.lines, shape.samples);
@@ -90,7 +100,7 @@ class LabelledPixels {
             ids.push_back(labelled.ids[place]);
           }
         });
-    levels_.push_back(keeps_levels_ ? sample.level() : std::nullopt);
+    return sample.level();
   }
 
   void name_classes(const std::set<std::int64_t>& ids) {
@@ -104,7 +114,6 @@ class LabelledPixels {
 
   /// Without its classifier and levels.
   CubeModel blank_;
-  bool keeps_levels_ = false;
   std::vector<std::optional<CubeLevel>> levels_;
   std::size_t bands_ = 0;
   std::vector<float> spectra_;
@@ -153,11 +162,7 @@ CubeEvaluation evaluate_cube(const Device& device, std::span<const LabelledCube>
         const std::size_t begin = data.item_starts[index];
         const std::size_t end = data.item_starts[index + 1];
         if (std::ranges::count(split.scored.subspan(begin, end - begin), 1) == 0) continue;
-        try {
-          if (const auto& level = pixels.level(index)) check_level(*level, model);
-        } catch (const Error& error) {
-          fail("cube {}: {}", index + 1, error.what());
-        }
+        pixels.check_units(index, model);
         const std::vector<std::uint8_t> classes = classifier(cubes[index].raw).classes.read();
         for (std::size_t entry = begin; entry < end; ++entry)
           predicted[variant * data.truth.size() + entry] = classes[pixels.place(entry)];

@@ -27,16 +27,22 @@ def _prepared(job: _Job, strip: np.ndarray, white: Any, dark: Any) -> Any:
     return raw[0] if prepared is None else prepared
 
 
-def _scatter(job: _Job, *raw: Any) -> _native.Scatter:
-    return _native.scatter_of(on_host(job.device).target, _prepared(job, *raw))
+class _Summary(NamedTuple):
+    scatter: _native.Scatter
+    levels: list[list[float]]
 
 
-def _merge(*parts: _native.Scatter) -> _native.Scatter:
-    return _native.merge_scatters(parts)
+def _scatter(job: _Job, strip: np.ndarray, white: Any, dark: Any) -> _Summary:
+    host = on_host(job.device)
+    values = take_cube(host, strip)
+    level = _native.level_of(values)
+    scatter = _native.scatter_of(host.target, _prepared(job, values, white, dark))
+    return _Summary(scatter, [level] if level else [])
 
 
-def _level(strip: np.ndarray) -> list[float] | None:
-    return _native.level_of(take_cube(on_host("cpu"), strip))
+def _merge(*parts: _Summary) -> _Summary:
+    scatter = _native.merge_scatters([part.scatter for part in parts])
+    return _Summary(scatter, [level for part in parts for level in part.levels])
 
 
 def _score(job: _Job, pca: cube.Pca, strip: np.ndarray, white: Any, dark: Any) -> np.ndarray:
@@ -156,12 +162,11 @@ def classify_cube(
 
     graph, raws = _raw_strips(arrays, boxes)
     shared = graph.share(job)
-    merged = graph.reduce(_merge, [graph.add(_scatter, shared, *raw) for raw in raws])
-    scatter, *levels = graph.delayed(
-        graph.add(gather, merged, *(graph.add(_level, raw[0]) for raw in raws))
+    scatter, levels = graph.delayed(
+        graph.reduce(_merge, [graph.add(_scatter, shared, *raw) for raw in raws])
     ).compute()
-    if not any_scale and any(levels):
-        medians, peaks = zip(*filter(None, levels), strict=True)
+    if levels and not any_scale:
+        medians, peaks = zip(*levels, strict=True)
         _native.check_level([np.median(medians), max(peaks)], job.model)
     pca = cube.Pca(*_native.pca_of(scatter, 1))
 
